@@ -1,0 +1,1 @@
+"""The use cases, and the ports that they need. The command line and the Lambdas both call these."""

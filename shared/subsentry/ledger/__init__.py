@@ -1,0 +1,1 @@
+"""Findings, decisions and a date to subscriptions. Pure functions only."""

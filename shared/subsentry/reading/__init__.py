@@ -1,0 +1,1 @@
+"""Bytes to documents: MIME, charsets, HTML, PDF, forwards and mailboxes."""

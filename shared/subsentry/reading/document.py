@@ -1,0 +1,62 @@
+"""A mail or file laid out as rows of text, with the forwarding taken off."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import date
+
+from subsentry.model.phrase import Phrase, Refusal
+
+Row = tuple[str, ...]
+"""The cells of one visual row: trimmed, NFKC-normalised and never empty. A block inside a cell follows a newline."""
+
+
+class Unreadable(Refusal):
+    """A file or message that cannot be opened, or that is over a limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    text: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    raw: bytes = field(repr=False)
+    """What is kept as the source. Reading it again gives this document again."""
+    suffix: str
+    """The file type of `raw`, such as `.eml` or `.pdf`."""
+    name: str
+    rows: tuple[Row, ...] = ()
+    """The body: from the HTML where there is any, else from the plain text."""
+    plain_rows: tuple[Row, ...] = ()
+    """The plain-text alternative of an HTML body."""
+    links: tuple[Link, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+    sender: str | None = None
+    """The address, in lower case. For a forward, this and the next four are the innermost original's."""
+    sender_name: str | None = None
+    reply_to: str | None = None
+    subject: str | None = None
+    date: date | None = None
+    """The day that it was sent, in the sender's own zone."""
+    forwarded: bool = False
+    bulk: bool = False
+    """It carries mailing-list headers. Some receipts do too."""
+    own: bool = False
+    """Subsentry wrote it, or it is an unsent draft."""
+    label: str | None = None
+    """Its confidentiality marking."""
+    problems: tuple[Phrase, ...] = ()
+    """Parts that could not be read, such as a scanned or locked attachment."""
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest()
