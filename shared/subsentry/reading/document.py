@@ -1,8 +1,8 @@
 """A mail or file laid out as rows of text, with the forwarding taken off."""
 
+import datetime
 import hashlib
 from dataclasses import dataclass, field
-from datetime import date
 
 from subsentry.model.phrase import Phrase, Refusal
 
@@ -45,7 +45,7 @@ class Document:
     sender_name: str | None = None
     reply_to: str | None = None
     subject: str | None = None
-    date: date | None = None
+    date: datetime.date | None = None
     """The day that it was sent, in the sender's own zone."""
     forwarded: bool = False
     bulk: bool = False

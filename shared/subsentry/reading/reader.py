@@ -1,0 +1,44 @@
+"""The way in: the bytes of one file, to its documents."""
+
+from dataclasses import replace
+
+from subsentry.model.phrase import Phrase, _
+from subsentry.reading import limits
+from subsentry.reading.document import Document, Unreadable
+from subsentry.reading.formats import Format, sniff
+from subsentry.reading.forwards import Original, unwrap
+from subsentry.reading.layout import lay_out_file
+from subsentry.reading.mails import document_of, read_mail
+from subsentry.reading.mbox import is_mbox, split_mbox
+
+
+def read(data: bytes, name: str) -> list[Document]:
+    """At least one document, or `Unreadable` with the cause. `name` is a hint at the format, and names each one."""
+    limits.check_size(len(data))
+    if is_mbox(data):
+        messages = [entry.data for entry in split_mbox([data]) if entry.data]
+        if len(messages) > 1:
+            return _read_mailbox(messages, name)
+    kind = sniff(data, name)
+    if kind is Format.MAIL:
+        return read_mail(data, name)
+    layout = lay_out_file(data, kind)
+    if not layout.rows:
+        raise Unreadable(_("It is empty."))
+    whole = Original(layout.rows)
+    original = whole if kind in (Format.PDF, Format.DOCX) else unwrap(whole)
+    return [document_of(data, kind, name, original, layout)]
+
+
+def _read_mailbox(messages: list[bytes], name: str) -> list[Document]:
+    """For a mailbox that was uploaded whole. One on disk is streamed by `files.walk`."""
+    documents: list[Document] = []
+    problems: list[Phrase] = []
+    for number, message in enumerate(messages, 1):
+        try:
+            documents += read_mail(message, f"{name}#{number}")
+        except Unreadable as refusal:
+            problems.append(_("Message {number} could not be read. {cause}", number=number, cause=refusal.cause))
+    if not documents:
+        raise Unreadable(problems[0])
+    return [replace(documents[0], problems=(*documents[0].problems, *problems)), *documents[1:]]

@@ -1,0 +1,64 @@
+"""Rows of cells: the shape that HTML, PDF, Word and plain text are all laid out in."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+from subsentry.reading.document import Row
+
+UNSEEN = re.compile(
+    r"""
+    [\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]   # control characters and broken pairs
+    | [\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]   # zero width
+    | [™℠]                   # normalising would make these letters of the name before them
+    | (?<=\d)[⁰¹²³⁴-⁹]+      # and this footnote a digit of the price
+    """,
+    re.VERBOSE,
+)
+GAP = re.compile(r"\t|[ \u00a0\u3000]{2}")
+# A cell with more lines than this is a column of the page, not a value in a table.
+TALLEST_CELL = 12
+
+
+def clean(text: str) -> str:
+    """One trimmed, normalised line."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFKC", UNSEEN.sub("", text))
+    return " ".join(text.split())
+
+
+def split_cells(line: str) -> Row:
+    """A line of fixed-width text, whose columns are set apart by tabs or runs of spaces."""
+    return tuple(filter(None, map(clean, GAP.split(line))))
+
+
+class Grid:
+    """Collects rows in reading order, and joins those that stand side by side in a table."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self._cell_starts: list[list[int]] = []
+
+    def open_row(self) -> None:
+        self._cell_starts.append([len(self.rows)])
+
+    def next_cell(self) -> None:
+        if self._cell_starts and self._cell_starts[-1][-1] != len(self.rows):
+            self._cell_starts[-1].append(len(self.rows))
+
+    def close_row(self) -> None:
+        """Cells that hold whole tables or long passages only lay out the page, and stay one under another."""
+        self.next_cell()
+        spans = list(pairwise(self._cell_starts.pop()))
+        if len(spans) < 2 or any(end - start > TALLEST_CELL for start, end in spans):
+            return
+        cells: list[str] = []
+        for start, end in spans:
+            block = self.rows[start:end]
+            if len(block) == 1:
+                cells += block[0]
+            elif all(len(row) == 1 for row in block):
+                cells.append("\n".join(row[0] for row in block))
+            else:
+                return
+        self.rows[spans[0][0] :] = [tuple(cells)]
