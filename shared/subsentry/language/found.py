@@ -1,0 +1,31 @@
+"""A value, and where in the text it was read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Generic[T]):
+    value: T
+    start: int
+    end: int
+
+
+def without_overlaps(candidates: Iterable[Found[T]]) -> list[Found[T]]:
+    """In reading order. Where two share a character, the one that was listed first stays."""
+    taken: set[int] = set()
+    kept = []
+    for found in candidates:
+        span = range(found.start, found.end)
+        if taken.isdisjoint(span):
+            taken.update(span)
+            kept.append(found)
+    return sorted(kept, key=lambda found: found.start)
+
+
+def longest(candidates: Iterable[Found[T]]) -> list[Found[T]]:
+    """In reading order, keeping `half a year` rather than the `a year` inside it."""
+    return without_overlaps(sorted(candidates, key=lambda found: found.start - found.end))

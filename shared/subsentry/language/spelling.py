@@ -1,0 +1,49 @@
+"""How each language spells numbers, dates and money (`data/values`), and patterns made from such words."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+# Only Latin words have edges: Chinese, Japanese and Korean attach to whatever stands beside them.
+LETTER = "[A-Za-zÀ-ÖØ-öø-ɏ]"
+
+
+def load(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"data/{name}").read_text("utf-8"))
+
+
+@cache
+def spellings() -> dict[str, dict[str, Any]]:
+    names = sorted(file.name for file in files(__package__).joinpath("data/values").iterdir())
+    return {name.removesuffix(".toml"): load(f"values/{name}") for name in names if name.endswith(".toml")}
+
+
+def spelling_of(language: str | None) -> dict[str, Any]:
+    return spellings().get(language or "", {})
+
+
+@cache
+def in_any_language(key: str) -> frozenset[str]:
+    return frozenset(word for spelling in spellings().values() for word in spelling.get(key, ()))
+
+
+@cache
+def meanings(key: str) -> dict[str, str]:
+    """A table of `meaning = [words]` from every language, turned round."""
+    tables = (spelling.get(key, {}) for spelling in spellings().values())
+    return {word: meaning for table in tables for meaning, words in table.items() for word in words}
+
+
+def any_of(words: Iterable[str], *, starts_word: bool = False, ends_word: bool = False) -> str:
+    """A pattern for the longest of `words`, which matches nothing when there are none."""
+    choices = "|".join(re.escape(word) for word in sorted(words, key=lambda word: (-len(word), word)))
+    edge = f"(?!(?<={LETTER}){LETTER})"
+    return f"{edge * starts_word}(?:{choices or '(?!)'}){edge * ends_word}"
+
+
+def lowered(text: str) -> str:
+    """Lower case with every offset kept. Only the Turkish İ would grow."""
+    return text.replace("İ", "i").lower()
