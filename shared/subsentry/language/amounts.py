@@ -82,9 +82,10 @@ def _share_out(first: _Figure, second: _Figure) -> None:
     is_year = bool(re.fullmatch(r"20\d\d", first.digits))
     first_claim = (not first.trail["gap"], first.has_cents and not first.lead, not first.lead and not is_year)
     second_claim = (not second.lead["gap"], second.has_cents and not second.trail, not second.trail)
-    restates_lead = first.lead and first.lead["mark"] in "$¥" and first.trail["mark"].isalpha() and second.lead["gap"]
-    if restates_lead or first_claim > second_claim:
-        second.lead = None
+    settles_sign = first.lead and first.lead["mark"] in ("$", "¥") and first.trail["mark"] in currencies().codes
+    if settles_sign or first_claim > second_claim:
+        # In `$10 CAD $20` the second number keeps a sign of its own.
+        second.lead = _marks()[0].search(second.lead.string, first.trail.end(), second.start)
     else:
         first.trail = None
 

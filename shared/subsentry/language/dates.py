@@ -122,14 +122,17 @@ def _range_at(
     if ends_with_day and (match := after.match(text, found.end)):
         year = int(match["year"]) if match["year"] else written.year
         last = Found(replace(written, year=year, day=int(match["day"])), *match.span("all"))
-        return _range(Found(replace(written, year=year), found.start, found.end), last, locale.today, ahead, True)
+        return _range(
+            Found(replace(written, year=year), found.start, found.end), last, locale.today, ahead, one_month=True
+        )
     starts_with_day = re.match(rf"0?{written.day}\D", text[found.start : found.start + 3])
-    if starts_with_day and (match := before.search(text, max(found.start - CONTEXT, 0), found.start)):
-        # In `Invoice 12 - 14 March` the spaced dash only parts two things.
-        if text[match.end() : found.start].strip(" -–—") or not match[0].isdigit() or found.start - match.end() == 1:
-            first = Found(replace(written, day=int(match["day"])), *match.span())
-            return _range(first, found, locale.today, ahead, True)
-    return None
+    match = before.search(text, max(found.start - CONTEXT, 0), found.start) if starts_with_day else None
+    # In `Invoice 12 - 14 March` the spaced dash only parts two things.
+    if not match or re.fullmatch(r"\d+ [-–—] ", text[match.start() : found.start]):
+        return None
+    return _range(
+        Found(replace(written, day=int(match["day"])), *match.span()), found, locale.today, ahead, one_month=True
+    )
 
 
 def _range(

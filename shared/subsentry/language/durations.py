@@ -28,14 +28,16 @@ class _Counting:
 
 
 def find_lengths(text: str) -> list[Found[Period]]:
-    text = lowered(text)
-    return longest([*_phrases(text, "lengths"), *_counted(text)])
+    low = lowered(text)
+    lengths = longest([*_phrases(low, "lengths"), *_counted(low)])
+    # `14d` is a length; `3D` and `5W` are not.
+    return [found for found in lengths if not re.fullmatch(r"\d+[A-Z]", text[found.start : found.end])]
 
 
 def find_periods(text: str) -> list[Found[Period]]:
     """How often something is billed. A plain length is not one, and nor is `every day`."""
     low = lowered(text)
-    lengths = longest([*_phrases(low, "lengths"), *_counted(low)])
+    lengths = find_lengths(text)
     bare = [Found(Period(1, _unit(match[0])), *match.span()) for match in _units(bare=True).finditer(low)]
     repeated = [found for length in lengths + bare if (found := _repeated(low, length))]
     priced = [length for length in lengths if _follows_price(text, length)]

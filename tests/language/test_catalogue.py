@@ -1,0 +1,54 @@
+import pytest
+
+from subsentry.language.catalogue import find_service, mentioned_in, only_service_at, service, services_at, store_link
+from subsentry.language.spelling import load
+
+
+@pytest.mark.parametrize(
+    ("name", "id"),
+    [
+        ("NETFLIX.COM", "netflix"),
+        ("Spotify Premium Family", "spotify"),
+        ("iCloud+ 200 GB", "icloud-plus"),
+        ("爱奇艺黄金VIP会员", "iqiyi"),
+        ("Xbox Game Pass Ultimate", "xbox-game-pass-ultimate"),
+        ("GitHub Copilot Pro", "github-copilot"),
+        ("Netflx", None),
+        ("Zoom Car Wash", None),
+        ("Apple", None),
+    ],
+)
+def test_a_name_matches_exactly_or_with_plan_words(name, id):
+    assert find_service(name) == (id and service(id))
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("Hulu and GitHub Copilot", ["github-copilot", "hulu"]),
+        ("Netflixの料金", ["netflix"]),
+        ("Your Zoom subscription", ["zoom"]),
+        ("Hi Max, zoom in on the canvas of the iPhone Pro Max plan", []),
+    ],
+)
+def test_mentions_are_whole_names_and_not_everyday_words(text, ids):
+    assert [each.id for each in mentioned_in(text)] == ids
+
+
+def test_a_domain_names_a_service_only_when_it_sells_one():
+    assert only_service_at("mailer.netflix.com").id == "netflix"
+    assert service("apple-music") in services_at("email.apple.com")
+    assert [only_service_at(domain) for domain in ("email.apple.com", "netflix.com.shop.example")] == [None, None]
+
+
+def test_links_follow_the_country_and_the_store():
+    assert "amazon.de" in service("amazon-prime").link("DE")
+    assert "amazon.com" in service("amazon-prime").link(None)
+    assert "play.google.com" in store_link("Google Play")
+    assert store_link("Stripe") is None
+
+
+def test_every_name_finds_its_own_service_and_every_bundle_is_complete():
+    for each in map(service, load("services.toml")["services"]):
+        assert {find_service(name) for name in (each.name, *each.aliases)} == {each}
+        assert all(map(service, each.includes))
