@@ -51,6 +51,7 @@ def test_it_reads_each_way_of_writing_money(text, expected):
     [
         ("Qty 1 $20.00", "20.00 USD"),
         ("9,99 € 19 %", "9.99 EUR"),
+        ("9,99 EUR 19,00 %", "9.99 EUR"),
         ("1 € 9,99", "9.99 EUR"),
         ("10 € 20 €", "10.00 EUR; 20.00 EUR"),
         ("€ 10 € 20", "10.00 EUR; 20.00 EUR"),

@@ -42,6 +42,9 @@ def dates(text, language=None, sender=None, sent=TODAY, ahead=False):
         "Qty 1 March 14, 2026",
         "Sat, 14 Mar 12:30",
         "2026-Mar-14",
+        "2026 Mar 14",
+        "Mar 14,2026",
+        "Paid 14 Mar 10 items",
         "bis 14.3.",
     ],
 )
@@ -73,6 +76,10 @@ def test_the_order_of_day_and_month_is_settled_or_the_date_is_left_out(text, clu
     assert dates(text, **clues) == expected
 
 
+def test_a_month_may_be_typed_without_its_accent():
+    assert dates("5 fevrier", "fr") == "2026-02-05"
+
+
 def test_a_missing_year_is_the_nearest_or_the_next():
     assert (dates("Dec 20"), dates("Dec 20", ahead=True), dates("Dec 20", sent=None)) == (
         "2025-12-20",
@@ -85,7 +92,8 @@ def test_a_missing_year_is_the_nearest_or_the_next():
     ("text", "first", "last"),
     [
         ("Receipt #12-5678 Aug 16–Sep 16, 2026", "2026-08-16", "2026-09-16"),
-        ("Dec 26–Jan 26, 2027", "2026-12-26", "2027-01-26"),
+        ("1 - 31 March 2026", "2026-03-01", "2026-03-31"),
+        ("Qty 10 Dec 26–Jan 26, 2027", "2026-12-26", "2027-01-26"),
         ("Mar 5 – Mar 5, 2027", "2026-03-05", "2027-03-05"),
         ("March 1–31, 2025", "2025-03-01", "2025-03-31"),
         ("1.–31. März 2026", "2026-03-01", "2026-03-31"),

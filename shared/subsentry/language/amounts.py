@@ -48,6 +48,8 @@ def find_amounts(text: str, locale: Locale) -> list[Found[Money]]:
     figures = []
     for number in re.finditer(NUMBER, text):
         start, end = number.span()
+        if text.startswith(("%", " %"), end):
+            continue
         before = lead.search(text, max(start - LONGEST_MARK, 0), start)
         figures.append(_Figure(number[0], start, end, before, trail.match(text, end)))
     for first, second in pairwise(figures):
@@ -158,7 +160,7 @@ def _mark(figure: _Figure) -> str | None:
 
 
 def _is_no_price(text: str, figure: _Figure) -> bool:
-    """Part of a reference (`A12 EUR`), a rate (`EUR 19%`), or a sum that nobody is billed (`$5 million`)."""
+    """Part of a reference (`A12 EUR`), or a sum that nobody is billed (`$5 million`)."""
     if not figure.lead:
         return bool(re.match(LETTER, text[max(figure.start - 1, 0) : figure.start])) and not figure.has_cents
     return not figure.trail and bool(_not_after_price().match(text, figure.end))
@@ -166,7 +168,7 @@ def _is_no_price(text: str, figure: _Figure) -> bool:
 
 @cache
 def _not_after_price() -> re.Pattern[str]:
-    return re.compile(rf" ?%|[kKMB]\b| ?(?i:{any_of(in_any_language('millions'), ends_word=True)})")
+    return re.compile(rf"[kKMB]\b| ?(?i:{any_of(in_any_language('millions'), ends_word=True)})")
 
 
 def _value(digits: str, point_is_decimal: bool) -> Decimal | None:

@@ -8,7 +8,7 @@ from functools import cache
 
 from subsentry.language.found import Found
 from subsentry.language.locale import Locale
-from subsentry.language.spelling import any_of, in_any_language
+from subsentry.language.spelling import LETTER, any_of, in_any_language
 from subsentry.language.written_dates import (
     ENDS,
     YEAR,
@@ -41,7 +41,7 @@ def find_ranges(text: str, locale: Locale) -> list[Found[tuple[date, date]]]:
 def _read(text: str, locale: Locale, ahead: bool) -> Iterator[tuple[Found[date], ...]]:
     """Single dates and ranges in one pass, since the ends of a range lend each other a year or a month."""
     ordered = (
-        _in_order(_with_short_year(text, found, locale), locale) for found in written_dates(text, locale.language)
+        _in_order(_with_day_before(text, found, locale), locale) for found in written_dates(text, locale.language)
     )
     pending = [found for found in ordered if found][::-1]
     read_to = 0
@@ -58,14 +58,20 @@ def _read(text: str, locale: Locale, ahead: bool) -> Iterator[tuple[Found[date],
             yield (Found(day, found.start, found.end),)
 
 
-def _with_short_year(text: str, found: Found[WrittenDate], locale: Locale) -> Found[WrittenDate]:
-    """`31 Jan 26` looks like a quantity and `Jan 26`. It is taken for a whole date if 2026 is near."""
-    if found.value.year or not text[found.start].isalpha():
+def _with_day_before(text: str, found: Found[WrittenDate], locale: Locale) -> Found[WrittenDate]:
+    """`31 Jan 26` and `5 Jan 10 items` both look like a quantity and then a date that starts with its month."""
+    if found.value.year or not (text[found.start].isalpha() and text[found.end - 1].isdigit()):
         return found
-    day = re.search(r"(?<![\d.,:/#-])(\d\d) $", text[max(found.start - 4, 0) : found.start])
-    year = 2000 + found.value.day
-    if day and text[found.end - 1].isdigit() and abs(year - (locale.today.year if locale.today else year)) <= 3:
-        return Found(WrittenDate(year, found.value.month, int(day[1])), found.start - 3, found.end)
+    offset = max(found.start - 5, 0)
+    day = re.search(r"(?<![\d.,:/#-])(\d\d?)\.? $", text[offset : found.start])
+    after = text[found.end : found.end + CONTEXT]
+    if not day or int(day[1]) > 31 or re.match(rf" ?{any_of(range_words())} ?{LETTER}", after):
+        return found
+    year, written = 2000 + found.value.day, WrittenDate(None, found.value.month, int(day[1]))
+    if abs(year - (locale.today.year if locale.today else year)) <= 3:
+        return Found(replace(written, year=year), offset + day.start(), found.end)
+    if re.match(r" [a-z]", after):
+        return Found(written, offset + day.start(), found.start + len(text[found.start : found.end].split()[0]))
     return found
 
 
@@ -128,7 +134,7 @@ def _range_at(
     starts_with_day = re.match(rf"0?{written.day}\D", text[found.start : found.start + 3])
     match = before.search(text, max(found.start - CONTEXT, 0), found.start) if starts_with_day else None
     # In `Invoice 12 - 14 March` the spaced dash only parts two things.
-    if not match or re.fullmatch(r"\d+ [-–—] ", text[match.start() : found.start]):
+    if not match or re.fullmatch(r"(?!0?1 )\d+ [-–—] ", text[match.start() : found.start]):
         return None
     return _range(
         Found(replace(written, day=int(match["day"])), *match.span()), found, locale.today, ahead, one_month=True

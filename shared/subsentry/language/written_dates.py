@@ -8,12 +8,13 @@ from functools import cache
 
 from subsentry.language.found import Found, without_overlaps
 from subsentry.language.months import month_number, month_words
+from subsentry.language.names import words_of
 from subsentry.language.spelling import LETTER, any_of, in_any_language, meanings, spelling_of
 
 YEARS = range(1970, 2100)
 YEAR = r"(?:19|20)\d\d"
 # A day or a year is not the start of a time, a price or a longer number.
-ENDS = r"(?![\d%]|[:.,]\d| ?[€円元원])"
+ENDS = r"(?![\d%]|[:.]\d|,(?!20\d\d)\d| ?[€円元원])"
 LONGEST_GAP = 60
 # A shorter word of another language is too often a word of this one: "2 set", "3 out of 5".
 SHORTEST_FOREIGN_MONTH = 4
@@ -137,9 +138,9 @@ def _named_shapes() -> tuple[re.Pattern[str], ...]:
     year = rf"(?P<year>{YEAR}|['’]\d\d){ENDS}"
     shapes = (
         rf"{day}(?P<mark>[-/.]?){month}(?P=mark)(?P<year>{YEAR}|\d\d)(?!\d)",  # 31-Jan-2026, 31JAN26
-        rf"(?<!\d)(?P<year>{YEAR})[-/ ]{month}(?<=\w)[-/](?P<day>\d\d?)(?![\d/-])",  # 2026-Jan-31
         rf"(?<!{LETTER}){month}\.?[\s/-]\s?(?:the )?{day}{ordinal()}{ENDS}(?:(?:,\s{{0,2}}|[\s/-]){year})?",
         rf"{day}{ordinal()}\.?\s{{0,2}}{of}{month}(?:\.?,?\s{{1,2}}{of}{year})?",
+        rf"(?<![\d#-])(?P<year>{YEAR})[-/ ]{month}[-/ ](?P<day>\d\d?){ENDS}",  # 2026-Jan-31
     )
     return tuple(re.compile(f"(?=(?P<all>{shape}))", re.IGNORECASE) for shape in shapes)
 
@@ -154,15 +155,15 @@ def _with_month_names(text: str, language: str | None) -> Iterator[Found[Written
 
 
 def _month_of(match: re.Match[str], language: str | None) -> int | None:
-    word = match["month"]
+    word = "".join(words_of(match["month"]))
     if not (number := month_number(word, language) or month_number(word)):
         return None
-    is_own = word.lower() in _own_months(language)
+    is_own = word in _own_months(language)
     if match.start("month") < match.start("day"):
-        return number if word.lower() in _own_months("en") or (is_own and match["year"]) else None
+        return number if word in _own_months("en") or (is_own and match["year"]) else None
     return number if is_own or match["year"] or (not language and len(word) >= SHORTEST_FOREIGN_MONTH) else None
 
 
 @cache
 def _own_months(language: str | None) -> frozenset[str]:
-    return frozenset(month_words(["en", language or "en"]))
+    return frozenset("".join(words_of(word)) for word in month_words(["en", language or "en"]))
