@@ -12,7 +12,13 @@ LOCALES = """
     ro ru sk sl sr_Latn sv th tr uk zh
 """
 # Spellings that mail programs use and CLDR does not.
-OTHER_SPELLINGS = {"de": {"mrz": 3, "maerz": 3}, "fr": {"fév": 2, "juill": 7}, "ru": {"фев": 2, "сен": 9, "ноя": 11}}
+FINNISH = "tammik helmik maalisk huhtik toukok kesäk heinäk elok syysk lokak marrask jouluk"
+OTHER_SPELLINGS = {
+    "de": {"mrz": 3, "maerz": 3},
+    "fi": {word: number for number, word in enumerate(FINNISH.split(), 1)},
+    "fr": {"fév": 2, "juill": 7},
+    "ru": {"фев": 2, "сен": 9, "ноя": 11},
+}
 
 
 def names(locale: str) -> dict[str, int]:

@@ -28,7 +28,12 @@ JIS_ESCAPE = re.compile(rb"\x1b(?:\$[B@]|\(I)")
 HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
+# What a program declares when nobody chose.
+DEFAULTS = frozenset({"utf-8", "cp1252"})
+# Western words have an accent here and there; Cyrillic words are outside ASCII from end to end.
+RUN_LENGTHS = {"cp1252": range(1, 4), "cp1251": range(3, 40), "koi8-r": range(3, 40)}
 SAMPLE_BYTES = 4096
+ENOUGH_BYTES = 24
 # How much likelier another charset must look before it overrules the declared one.
 BENEFIT_OF_THE_DOUBT = 0.3
 
@@ -79,10 +84,11 @@ def _likeliest(data: bytes, declared: str | None) -> str:
     if _is_damaged_utf8(sample):
         return "utf-8"
     common = _common_characters()
-    if declared and declared not in common and declared != "utf-8" and declared not in SEVEN_BIT:
-        return declared
-    favoured = declared if declared in common else None
-    return max(common, key=lambda codec: _familiarity(sample, codec) + BENEFIT_OF_THE_DOUBT * (codec == favoured))
+    if declared and declared not in DEFAULTS and declared not in SEVEN_BIT:
+        too_short_to_doubt = len(HIGH_BYTE.findall(sample)) < ENOUGH_BYTES
+        if declared not in common or (too_short_to_doubt and "\ufffd" not in sample.decode(declared, "replace")):
+            return declared
+    return max(common, key=lambda codec: _familiarity(sample, codec) + BENEFIT_OF_THE_DOUBT * (codec == declared))
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:
@@ -93,8 +99,7 @@ def _is_damaged_utf8(sample: bytes) -> bool:
 def _familiarity(sample: bytes, codec: str) -> float:
     """The share of everyday characters among those outside ASCII. The wrong charset gives rare ones."""
     runs = NOT_ASCII.findall(sample.decode(codec, "replace"))
-    # Western words have an accent here and there; whole words of accents are another script, misread.
-    words = [run for run in runs if len(run) <= 3] if codec == "cp1252" else runs
+    words = [run for run in runs if codec not in RUN_LENGTHS or len(run) in RUN_LENGTHS[codec]]
     common = _common_characters()[codec]
     return sum(letter in common for word in words for letter in word) / max(1, sum(map(len, runs)))
 

@@ -62,11 +62,12 @@ def total_size(paths: Iterable[Path]) -> int:
 
 
 def _contents(path: Path, stream: BinaryIO) -> Iterator[Item | Failure]:
-    """A container is told here, by how it starts. Anything else is one item."""
+    """A container is told here, by how it starts or by its name. Anything else is one item."""
     start = stream.read(CHUNK)
-    if is_mbox(start) and path.suffix.lower() != ".eml":
+    suffix = path.suffix.lower()
+    if suffix == ".mbox" or (is_mbox(start) and suffix != ".eml"):
         yield from _mailbox(_name(path), chain([start], iter(partial(stream.read, CHUNK), b"")))
-    elif start or path.suffix.lower() != ".mbox":
+    else:
         yield _whole_file(path, start, stream)
 
 

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 from subsentry.reading import limits
 from subsentry.reading.addresses import Sender, parse_sender
@@ -16,6 +17,7 @@ from subsentry.reading.sent_dates import written_date
 # "Fwd:", "[Fwd:" or "Re[2]:", perhaps after tags such as "[External]".
 PREFIX = re.compile(r"(?:[\[【(][^\]】):]{1,40}[\]】)]:? ?){0,3}(\[?)([^\s:\[][^:\[]{0,14}?) ?(?:\[\d+\])?: ?")
 PINE_SUFFIX = " (fwd)"
+QUOTE_MARKS = "> \n"
 NOBODY = Sender()
 
 
@@ -71,7 +73,7 @@ def _next_forward(mail: Original, start: int, announced: bool) -> CopiedHeader |
 
 def _is_forward(header: CopiedHeader, mail: Original, announced: bool) -> bool:
     if header.opener in ("forwarded", "wrote"):
-        return True
+        return announced or bool(header.fields)
     fields = header.fields
     if "from" not in fields:
         return False
@@ -114,9 +116,8 @@ def _author(text: str) -> Sender:
 def _unquoted(rows: Sequence[Row]) -> list[Row]:
     unquoted = []
     for row in rows:
-        while row and row[0].startswith(">"):
-            first = row[0].lstrip("> \n")
-            row = (first, *row[1:]) if first else row[1:]
-        if row:
+        if not row[0].startswith(">"):
             unquoted.append(row)
+        elif cells := list(dropwhile(lambda cell: not cell.strip(QUOTE_MARKS), row)):
+            unquoted.append((cells[0].lstrip(QUOTE_MARKS), *cells[1:]))
     return unquoted

@@ -30,12 +30,17 @@ WHOLE_NUMBER = re.compile(r"(?<![\d.,])\d+(?P<thousands>[.,]\d{3})*$")
 FOOTNOTE = re.compile(r"[\d, ]{1,5}")
 SCHEMES = ("http://", "https://", "mailto:")
 LONGEST_LINK_TEXT = 200
+NESTING_TAG = re.compile(
+    r"<(?P<end>/)?(?P<name>article|b|blockquote|center|div|dl|em|font|i|ol|section|span|strong|u|ul)\b[^<>]*>",
+    re.IGNORECASE,
+)
+DEEPEST = 2000
 
 Closer = Callable[[], None] | None
 
 
 def html_layout(html: str) -> tuple[list[Row], list[Link]]:
-    tree = LexborHTMLParser(html)
+    tree = LexborHTMLParser(_cap_nesting(html))
     page = _Page(StyleSheet("\n".join(node.text() for node in tree.tags("style"))))
     page.walk(tree.body.child if tree.body else None)
     return page.grid.rows, page.links
@@ -152,9 +157,15 @@ class _Page:
         line, start = self._line, len(self._line)
 
         def close() -> None:
-            if line is self._line and 0 < len(line) - start < 4:
-                near = max(0, start - 4)
-                line[near:] = [_join_raised("".join(line[near:start]), "".join(line[start:]).strip())]
+            if line is not self._line or not FOOTNOTE.fullmatch("".join(line[start : start + 4]).strip()):
+                return
+            near = max(0, start - 4)
+            cents = _cents("".join(piece[-30:] for piece in line[near:start]), "".join(line[start:]).strip())
+            del line[start:]
+            if cents:
+                while not line[-1].strip():
+                    line.pop()
+                line[-1:] = [line[-1].rstrip(), cents]
 
         return close
 
@@ -174,14 +185,30 @@ class _Page:
         return close
 
 
-def _join_raised(before: str, raised: str) -> str:
-    """Raised digits are the cents of a whole price, as in `$34⁴⁷`, or else a footnote."""
-    if not FOOTNOTE.fullmatch(raised):
-        return before + raised
+def _cents(before: str, raised: str) -> str | None:
+    """Two raised digits after a whole price are its cents, as in `$34⁴⁷`. Other raised digits are a footnote."""
     price = before.rstrip()
-    if len(raised) == 2 and raised.isdigit():
-        if price.endswith((".", ",")) and WHOLE_NUMBER.search(price[-30:-1]):
-            return price + raised
-        if whole := WHOLE_NUMBER.search(price[-30:]):
-            return price + ("," if (whole["thousands"] or "").startswith(".") else ".") + raised
-    return before
+    if len(raised) != 2 or not raised.isdigit():
+        return None
+    if price.endswith((".", ",")):
+        return raised if WHOLE_NUMBER.search(price[:-1]) else None
+    if not (whole := WHOLE_NUMBER.search(price)):
+        return None
+    return ("," if (whole["thousands"] or "").startswith(".") else ".") + raised
+
+
+def _cap_nesting(html: str) -> str:
+    """The parser's time grows with the square of the depth. Like a browser, stop nesting somewhere; keep the text."""
+    if html.count("<") < 2 * DEEPEST:
+        return html
+    depth = 0
+
+    def flatten(tag: re.Match[str]) -> str:
+        nonlocal depth
+        too_deep = depth > DEEPEST if tag["end"] else depth >= DEEPEST
+        depth = max(0, depth - 1) if tag["end"] else depth + 1
+        if not too_deep:
+            return tag[0]
+        return "<br>" if tag["name"].lower() in ROLES else ""
+
+    return NESTING_TAG.sub(flatten, html)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from email import message_from_bytes
 from email.message import Message
@@ -15,6 +16,8 @@ from subsentry.reading.plain import unflow
 
 ATTACHED_MAIL = ("message/rfc822", "message/global")
 MEDIA = ("image/", "audio/", "video/", "font/")
+# The fast parser's time grows with the square of their number.
+MOST_ENCODED_WORDS = 5000
 PARAMETER = re.compile(r"""\b(charset|format|delsp)\s?=\s?["']?([\w.:-]+)""")
 # A line that is neither a field nor the indented rest of one.
 STRAY_LINE = re.compile(rb"\n(?![!-9;-~]{1,80}[ \t]?:|[ \t])")
@@ -52,11 +55,11 @@ class Mail:
 def parse_mail(data: bytes, depth: int = 0) -> Mail:
     """`depth` is how far down in other mails this one is."""
     data = _fold_stray_lines(data)
-    try:
-        parts = _fast_parts(data, depth)
-    except ParseError:
-        parts = tuple(_lenient_parts(message_from_bytes(data, _LenientPart), depth))
-    return Mail(Headers.parse(data), parts)
+    headers = Headers.parse(data)
+    if data.count(b"=?") <= MOST_ENCODED_WORDS:
+        with suppress(ParseError):
+            return Mail(headers, _fast_parts(data, depth))
+    return Mail(headers, tuple(_lenient_parts(message_from_bytes(data, _LenientPart), depth)))
 
 
 def _fold_stray_lines(data: bytes) -> bytes:

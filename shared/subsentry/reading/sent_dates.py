@@ -26,6 +26,7 @@ LAYOUTS = [
         rf"{YEAR}\.? (?:m\. |gada )?{MONTH} {DAY}",  # 2026. március 4.
         rf"{MONTH} {DAY},? (?:[A-Z]{{3,4}} )?{YEAR}",  # March 4, 2026
         rf"{DAY}[ -]{MONTH}[ -](?P<year>\d\d)(?![\d.])",  # 04-Mar-26
+        rf"{MONTH}-{DAY}-(?P<year>\d{{4}}|\d\d)",  # March-04-26
     )
 ]
 REIWA = re.compile(r"令和 ?(\d{1,2})")
