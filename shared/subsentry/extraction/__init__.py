@@ -1,1 +1,8 @@
-"""Documents to findings."""
+"""From a document to findings: what it says was charged, will renew, or has been agreed."""
+
+from subsentry.extraction.extractor import extract
+from subsentry.extraction.screening import looks_like_billing
+
+PARSER_VERSION = 1
+
+__all__ = ["PARSER_VERSION", "extract", "looks_like_billing"]

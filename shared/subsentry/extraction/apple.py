@@ -1,0 +1,101 @@
+"""Apple's receipts and notices, which list each app with its plan, renewal date and price."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from subsentry.extraction.captions import is_generic
+from subsentry.extraction.facts import Facts, PageReader
+from subsentry.extraction.labels import Candidate, first, labelled
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Passage, Quoted
+from subsentry.extraction.references import plan_name
+from subsentry.model.finding import Kind
+from subsentry.model.money import Money
+
+ITEM_LINES = 5
+HIGHEST_TAX = Decimal("1.3")
+APPLE_ONE_PLANS = ("Individual", "Family", "Premier")
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    app: Passage
+    plan: Passage
+    renewal: Candidate[date]
+    price: Quoted[Money] | None
+
+
+def read_apple(reader: PageReader, facts: Facts) -> list[Facts]:
+    kind = facts["kind"]
+    if not kind or kind.value is not Kind.CHARGE or facts.get("signup"):
+        return [facts | _notice_app(reader.page)]
+    items = [item for day in labelled(reader.dates.written, "next") if (item := _item(reader, day))]
+    if not items:
+        # Only an item with a renewal date is a subscription, whatever the small print says.
+        return [facts if facts.get("next_date") else facts | {"recurring": Quoted(False, kind.words), "period": None}]
+    tax_factor = _tax_factor(reader, items)
+    return [facts | _facts_of(reader.page, item, tax_factor) for item in items]
+
+
+def _item(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
+    """Above the renewal date come the app and its plan, and below it the price."""
+    at = renewal.passage.index
+    above: list[Passage] = []
+    for passage in reversed(reader.page.passages[max(1, at - ITEM_LINES) : at]):
+        if passage.row != renewal.passage.row and (len(above) >= 2 or _ends_item(passage)):
+            break
+        above.insert(0, passage)
+    named = [passage for passage in above if not passage.amounts and not is_generic(reader.page, passage.text)]
+    if not named or not renewal.passage.is_heading:
+        return None
+    plan = next((passage for passage in reversed(above) if passage.periods), named[-1])
+    prices = [c for c in reader.prices.all if c.passage.row == renewal.passage.row or 0 < c.passage.index - at <= 4]
+    return _Item(named[0], plan, renewal, first(prices))
+
+
+def _ends_item(passage: Passage) -> bool:
+    return bool(passage.amounts) or "@" in passage.text or passage.text in ("App Store", "Apple Services")
+
+
+def _tax_factor(reader: PageReader, items: list[_Item]) -> Decimal:
+    """Where tax is added once at the end, each item bears its share."""
+    later = [c for c in reader.prices.all if c.passage.index > items[-1].renewal.passage.index]
+    total = reader.prices.stated_total() or (later[-1].quoted if later else None)
+    sums = [c.value.amount for c in labelled(later, "other")]
+    listed = sum(item.price.value.amount for item in items if item.price)
+    before_tax = next((amount for amount in sums if amount >= listed), listed)
+    if total and before_tax and 1 <= total.value.amount / before_tax <= HIGHEST_TAX:
+        is_taxed = total.value.amount - before_tax in sums
+        return total.value.amount / before_tax if is_taxed else Decimal(1)
+    return Decimal(1)
+
+
+def _facts_of(page: Page, item: _Item, tax_factor: Decimal) -> Facts:
+    app = item.app.text.partition(" (")[0]
+    plan = plan_name(page, item.plan.text) if item.plan is not item.app else None
+    price = item.price.value.times(tax_factor) if item.price else None
+    return {
+        "service": Quoted("Apple One" if app in APPLE_ONE_PLANS else app, item.app.quote()),
+        "plan": Quoted(plan, item.plan.quote()) if plan else None,
+        "price": item.price and price and Quoted(Money(price.rounded, price.currency, price.assumed), item.price.words),
+        "period": Quoted(item.plan.periods[-1].value, item.plan.quote()) if item.plan.periods else None,
+        "next_date": item.renewal.quoted,
+        "next_price": None,
+        "recurring": Quoted(True, item.renewal.quoted.words),
+        "auto_renews": Quoted(True, item.renewal.quoted.words),
+    }
+
+
+def _notice_app(page: Page) -> Facts:
+    """A notice has a field named `App`, or opens with a card whose first line is the app."""
+    lines = page.passages[1:]
+    for label, value in zip(lines, lines[1:], strict=False):
+        if label.text.rstrip(":") == "App":
+            return {"service": Quoted(value.text, value.quote())}
+    for passage in lines[:8]:
+        is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。")) and not passage.dates
+        is_title = passage.text in (page.subject.text, "Apple") or any(hit.table == "event" for hit in passage.hits)
+        if is_name and not is_title and not is_generic(page, passage.text):
+            return {"service": Quoted(passage.text.partition(" (")[0], passage.quote())}
+    return {}

@@ -1,0 +1,105 @@
+"""Which of a page's dates is the charge, the renewal and the end."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled, unanimous
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Passage, Place, Quoted
+from subsentry.language.found import Found
+from subsentry.model.period import HALF_YEAR, MONTH, QUARTER, WEEK, YEAR, Period
+
+REACH = Reach(before=80, after=24)
+ONE_DAY = timedelta(days=1)
+FURTHEST_AHEAD = timedelta(days=3660)  # a domain can be paid up for ten years
+OLDEST_CHARGE = timedelta(days=100)
+PLAUSIBLE_YEARS = range(1990, 2100)
+USUAL_PERIODS = (WEEK, Period(2, "W"), Period(4, "W"), MONTH, Period(2, "M"), QUARTER, HALF_YEAR, YEAR) + tuple(
+    Period(years, "Y") for years in (2, 3, 4, 5)
+)
+
+
+class Dates:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        written = candidates(page, "date", _single_dates, REACH)
+        self.written = [c for c in written if c.value.year in PLAUSIBLE_YEARS]
+        counted = candidates(page, "date", lambda passage: list(_counted(passage, page.sent)), Reach(24, 14))
+        self._all = self.written + [c for c in counted if c.label in ("next", "end", "trial_end")]
+
+    def sent(self) -> Quoted[date] | None:
+        """The day of the mail, or the date that a file carries."""
+        if self._page.sent:
+            return Quoted(self._page.sent, f"Date: {self._page.sent}")
+        return first(labelled(self.written, "issued"))
+
+    def charged(self) -> Quoted[date] | None:
+        sent = self._page.sent
+        near = [c for c in self.written if not sent or sent - OLDEST_CHARGE <= c.value <= sent + ONE_DAY]
+        alone = [c for c in labelled(near, None) if _stands_alone(c) and (not sent or (sent - c.value).days <= 5)]
+        return first(labelled(near, "paid", "issued")) or first(alone) or self.sent()
+
+    def ahead(self, since: date | None, *labels: str | None) -> Quoted[date] | None:
+        """The best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""
+        found = [c for c in labelled(self._all, *labels) if _is_ahead(c.value, since)]
+        return first([c for c in found if c in self.written] or found)
+
+    def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
+        """For a notice whose wording is unknown, but which names a single day to come."""
+        found = [c for c in self.written if c.label not in ("other", "deadline") and c.passage.place >= Place.BODY]
+        return unanimous([c for c in found if since and c.value > since and _is_ahead(c.value, since)])
+
+    def after_last_day(self, since: date | None) -> Quoted[date] | None:
+        last = self.ahead(since, "last_day")
+        return Quoted(last.value + ONE_DAY, last.words) if last else None
+
+    def cycles(self) -> list[Quoted[tuple[date, Period]]]:
+        """The start and length of each date range that is a whole billing period."""
+        return [
+            Quoted((found.value[0], period), passage.quote(found.start))
+            for passage in self._page.down_to(Place.BODY)
+            if not passage.says("topic.proration", "topic.trial")
+            for found in passage.ranges
+            if (period := period_between(*found.value))
+        ]
+
+    def trial_range_end(self) -> Quoted[date] | None:
+        for passage in self._page.passages:
+            if passage.ranges and any(p.says("topic.trial") for p in (passage, *passage.before)):
+                return Quoted(passage.ranges[0].value[1], passage.quote())
+        return None
+
+
+def period_between(start: date, end: date) -> Period | None:
+    """A range ends on the day of the next renewal, or on the day before it."""
+    if start.year not in PLAUSIBLE_YEARS:
+        return None
+    fitting = [period for period in USUAL_PERIODS if period.after(start) in (end, end + ONE_DAY)]
+    return max(fitting, key=lambda period: period.months, default=None)
+
+
+def _single_dates(passage: Passage) -> list[Found[date]]:
+    cycles = [found for found in passage.ranges if passage.dates and period_between(*found.value)]
+    return [day for day in passage.dates if not any(cycle.start <= day.start < cycle.end for cycle in cycles)]
+
+
+def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
+    """`in 14 days`, `3日後` and `tomorrow`."""
+    if sent is None or sent.year not in PLAUSIBLE_YEARS:
+        return
+    for hit in passage.hits:
+        if hit.meaning in ("relative.today", "relative.tomorrow"):
+            yield Found(sent + ONE_DAY * (hit.key == "tomorrow"), hit.start, hit.end)
+        elif hit.meaning == "relative.ahead":
+            for length in passage.lengths:
+                gap = hit.start - length.end if hit.follows else length.start - hit.end
+                if 0 <= gap <= 1 and length.value.days <= YEAR.days:
+                    yield Found(length.value.after(sent), length.start, length.end)
+
+
+def _is_ahead(day: date, since: date | None) -> bool:
+    return since is None or timedelta(0) <= day - since <= FURTHEST_AHEAD
+
+
+def _stands_alone(day: Candidate[date]) -> bool:
+    return day.passage.place >= Place.OPENING and day.start <= 10 and len(day.passage.text) - day.end <= 20

@@ -1,0 +1,112 @@
+"""Reads a document's body and attachments, and puts its findings together."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from subsentry.extraction import contacts, references
+from subsentry.extraction.apple import read_apple
+from subsentry.extraction.facts import Facts, PageReader
+from subsentry.extraction.go_betweens import GoBetween, go_between_of
+from subsentry.extraction.google_play import read_google_play
+from subsentry.extraction.page import Page, lay_out
+from subsentry.extraction.passage import Quoted
+from subsentry.extraction.screening import looks_like_billing
+from subsentry.extraction.vendors import vendor_of
+from subsentry.language.catalogue import find_service
+from subsentry.language.names import without_legal_form
+from subsentry.model.finding import LONGEST_NAME, Finding, Kind
+from subsentry.reading.document import Document
+
+LAYOUTS: dict[str | None, Callable[[PageReader, Facts], list[Facts]]] = {
+    "apple": read_apple,
+    "google_play": read_google_play,
+}
+_TAGLINE = re.compile(r":\s|\s[-–—|]\s")
+
+
+def extract(document: Document, home_currency: str | None = None, extra_words: Sequence[str] = ()) -> list[Finding]:
+    """One finding for each subscription that the document reports on."""
+    if document.own or not looks_like_billing(document, extra_words):
+        return []
+    body = PageReader(lay_out(document, document.rows or document.plain_rows, home_currency))
+    if body.refuses():
+        return []
+    reader, facts = body, _read(body)
+    for attachment in document.attachments:
+        attached = PageReader(lay_out(document, attachment.rows, home_currency))
+        more = None if attached.refuses() else _read(attached)
+        if more and _replaces(more, facts):
+            reader, facts = attached, more
+        elif more and facts:
+            facts = _completed(facts, more)
+    if not facts or not _says_enough(facts):
+        return []
+    via = go_between_of(body.page)
+    facts |= {"service": vendor_of(reader.page, via), **_contacts(body.page, via)}
+    layout = LAYOUTS.get(via.layout if via else None)
+    items = layout(reader, facts) if layout else [facts]
+    return [finding for item in items if (finding := _finding(item, via, reader.page.language))]
+
+
+def _read(reader: PageReader) -> Facts | None:
+    facts, page = reader.facts(), reader.page
+    return facts and facts | {
+        "plan": references.plan(page),
+        "account": references.account(page),
+        "invoice": references.invoice_number(page),
+        "seats": references.seats(page, "name.seats"),
+        "unused_seats": references.seats(page, "name.unused_seats"),
+    }
+
+
+def _value(facts: Facts, field: str) -> Any:
+    quoted = facts.get(field)
+    return quoted.value if quoted else None
+
+
+def _replaces(attached: Facts, body: Facts | None) -> bool:
+    """An attachment stands in for a covering note. General terms, which have no date, never do."""
+    if _value(attached, "kind") is Kind.CONTRACT:
+        return bool(attached["next_date"]) and (body is None or not body.get("invoice"))
+    return body is None or not _says_enough(body)
+
+
+def _completed(body: Facts, attached: Facts) -> Facts:
+    if _value(body, "kind") is not _value(attached, "kind"):
+        return body
+    known = {field: quoted for field, quoted in body.items() if quoted}
+    return attached | known
+
+
+def _says_enough(facts: Facts) -> bool:
+    """A cue alone may be a turn of phrase; a finding also needs a value, or a subscription to be about."""
+    kind = _value(facts, "kind")
+    if kind is Kind.CHARGE:
+        return any(facts.get(field) for field in ("price", "next_date", "invoice"))
+    if kind is Kind.RENEWAL_NOTICE:
+        return any(facts.get(field) for field in ("price", "next_date", "period"))
+    return kind is not Kind.REFUND or bool(facts.get("price") or facts.get("recurring"))
+
+
+def _contacts(page: Page, via: GoBetween | None) -> Facts:
+    """A go-between's address does not reach the vendor."""
+    from_via = via is not None and via.sent(page.document.sender)
+    return {"cancel_url": contacts.cancel_url(page), "contact": None if from_via else contacts.contact(page)}
+
+
+def _finding(facts: Facts, via: GoBetween | None, language: str) -> Finding | None:
+    named = facts["service"]
+    if named is None:
+        return None
+    name = without_legal_form(_TAGLINE.split(named.value, maxsplit=1)[0]) or named.value
+    known = find_service(named.value) or find_service(name)
+    facts = facts | {"service": Quoted(known.name if known else name[:LONGEST_NAME], named.words)}
+    read = {field: quoted for field, quoted in facts.items() if quoted}
+    return Finding(
+        **{field: quoted.value for field, quoted in read.items()},
+        catalogue_id=known.id if known else None,
+        via=via.name if via else None,
+        language=language,
+        quotes={field: quoted.words for field, quoted in read.items()},
+    )

@@ -1,0 +1,174 @@
+"""The values that each kind of mail has, checked against each other."""
+
+from datetime import date
+from typing import Any
+
+from subsentry.extraction.dates import ONE_DAY, Dates
+from subsentry.extraction.kinds import Cues
+from subsentry.extraction.labels import first, labelled
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Place, Quoted
+from subsentry.extraction.periods import Periods
+from subsentry.extraction.prices import Prices, period_beside
+from subsentry.extraction.terms import Terms, auto_renewal
+from subsentry.model.finding import Kind
+from subsentry.model.money import Money
+
+Facts = dict[str, Quoted[Any] | None]
+"""By the name of a finding's field."""
+
+
+class PageReader:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.cues = Cues(page)
+        self.prices = Prices(page)
+        self.dates = Dates(page)
+        self.periods = Periods(page, self.prices, self.dates)
+        self.terms = Terms(page, self.dates, self.periods)
+        self._sent = self.dates.sent()
+        self._today = self._sent.value if self._sent else None
+        total = self.prices.stated_total()
+        self._total = total.value if total else None
+
+    def refuses(self) -> bool:
+        return self.cues.refuse(self._total)
+
+    def facts(self) -> Facts | None:
+        """Nothing when the page reports no event."""
+        kind = self._kind()
+        if kind is None:
+            return None
+        read = {
+            Kind.CHARGE: self._charge,
+            Kind.RENEWAL_NOTICE: self._renewal_notice,
+            Kind.TRIAL: self._trial,
+            Kind.PRICE_CHANGE: self._price_change,
+            Kind.CANCELLATION: self._cancellation,
+            Kind.REFUND: self._refund,
+            Kind.PAYMENT_FAILED: self._failure,
+            Kind.CONTRACT: self._contract,
+        }[kind.value]
+        facts: Facts = {"kind": kind, "date": self._sent, "auto_renews": auto_renewal(self.page)}
+        facts |= read()
+        facts.setdefault("recurring", self._recurring(facts))
+        return facts
+
+    def _kind(self) -> Quoted[Kind] | None:
+        kind = self.cues.kind(self._total)
+        if self._is_contract():
+            return self.cues.quote(Kind.CONTRACT, "contract")
+        if kind and kind.value is Kind.CHARGE and self._total and not self._total.amount:
+            trial = self.page.stating("topic.trial")
+            return Quoted(Kind.TRIAL, trial.words) if trial and not self.cues.strength("trial_over") else kind
+        if kind is None and self._total and (total := self.prices.stated_total()):
+            return Quoted(Kind.CHARGE, total.words)
+        return kind
+
+    def _is_contract(self) -> bool:
+        """A contract's clauses speak of payments, failures and cancelling, but it is not headed by them."""
+        cues = self.cues
+        if cues.in_subject("paid", "failure", "cancellation", "refund", "price_change", "trial"):
+            return False
+        if not cues.in_subject("contract") and self._total and (cues.leads("bill") or cues.leads("paid")):
+            return False
+        return bool(cues.strength("contract")) and self.terms.count() >= (1 if cues.leads("contract") else 2)
+
+    def _charge(self) -> Facts:
+        price, charged = self.prices.total(), self.dates.charged()
+        later = charged.value + ONE_DAY if charged else None
+        announced = self.prices.announced()
+        if price is None and self.cues.strength("signup"):
+            price = announced
+        unpaid = not self.cues.strength("paid")
+        return self._priced(price) | {
+            "date": charged,
+            "next_date": self.dates.ahead(later, "next") or self._paid_until(later),
+            "next_price": announced if announced and price and announced.value != price.value else None,
+            "due": self.dates.ahead(later, "due") if unpaid else None,
+            "signup": self.page.stating("event.signup", Place.OPENING),
+            "final": self.page.stating("topic.final"),
+            "notice": self.terms.notice,
+        }
+
+    def _paid_until(self, later: date | None) -> Quoted[date] | None:
+        for cycle in self.dates.cycles():
+            start, period = cycle.value
+            if later is None or period.after(start) > later:
+                return Quoted(period.after(start), cycle.words)
+        if not self.page.stating("topic.subscription"):
+            return None
+        return self.dates.after_last_day(later) or self.dates.ahead(later, "end")
+
+    def _renewal_notice(self) -> Facts:
+        day = self.dates.ahead(self._today, "next", "end", "due", "start") or self.dates.only_one_ahead(self._today)
+        return self._priced(self.prices.coming()) | {"next_date": day, "notice": self.terms.notice}
+
+    def _trial(self) -> Facts:
+        return self._priced(self.prices.after_trial()) | {"next_date": self._trial_end()}
+
+    def _trial_end(self) -> Quoted[date] | None:
+        stated = self.dates.ahead(self._today, "trial_end", "next", "end", "last_day") or self.dates.trial_range_end()
+        if stated := stated or self.dates.only_one_ahead(self._today) or self.dates.ahead(self._today, "deadline"):
+            return stated
+        length = self.periods.trial()
+        # A reminder names the trial's length too, but was not sent on its first day.
+        begins_now = self.page.stating("topic.beginning", Place.OPENING)
+        start = first(labelled(self.dates.written, "start")) or (self._sent if begins_now else None)
+        return Quoted(length.value.after(start.value), length.words) if length and start else None
+
+    def _price_change(self) -> Facts:
+        day = self.dates.ahead(self._today, "start", "next") or self.dates.only_one_ahead(self._today)
+        return self._priced(self.prices.new()) | {"old_price": self.prices.old(), "next_date": day}
+
+    def _cancellation(self) -> Facts:
+        day = self.dates.ahead(self._today, "end", "last_day", "trial_end", "start")
+        return {"next_date": day or self.dates.only_one_ahead(self._today), "auto_renews": None}
+
+    def _refund(self) -> Facts:
+        return {"price": self.prices.refunded()}
+
+    def _failure(self) -> Facts:
+        return self._priced(self.prices.total() or self.prices.coming())
+
+    def _contract(self) -> Facts:
+        price, terms = self.prices.fee(), self.terms
+        return {
+            "price": price,
+            "period": self.periods.billing(price.value if price else None, from_lengths=False),
+            "start": terms.start(),
+            "first_term": terms.first_term,
+            "term": terms.term,
+            "notice": terms.notice,
+            "next_date": terms.renewal(),
+            "auto_renews": auto_renewal(self.page) or (terms.term and Quoted(True, terms.term.words)),
+        }
+
+    def _priced(self, price: Quoted[Money] | None) -> Facts:
+        """A price with its period. `$2 a month, billed annually` is not what a renewal costs."""
+        period = self.periods.billing(price.value if price else None)
+        if price and period and price.value != self._total:
+            rates = {period_beside(c) for c in self.prices.all if c.value == price.value}
+            if None not in rates and period.value not in rates:
+                price = first([c for c in self.prices.all if period_beside(c) == period.value])
+        return {"price": price, "period": period}
+
+    def _recurring(self, facts: Facts) -> Quoted[bool] | None:
+        kind = facts["kind"]
+        if kind and kind.value not in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
+            return Quoted(True, kind.words)
+        one_off = self.page.stating("topic.one_off")
+        stated = facts.get("next_date") or (None if one_off else facts.get("period"))
+        if stated:
+            return Quoted(True, stated.words)
+        return self._subscription_named(bool(one_off)) or (one_off and Quoted(False, one_off.words))
+
+    def _subscription_named(self, has_goods: bool) -> Quoted[bool] | None:
+        """Below the total come adverts and small print, and a parcel's mail advertises above it as well."""
+        totals = [c.passage.index for c in labelled(self.prices.all, "paid", "total")]
+        last = 0 if has_goods else max(totals, default=len(self.page.passages))
+        for passage in self.page.down_to(Place.BODY):
+            near = passage.index <= last or (passage.place is Place.OPENING and not has_goods)
+            if near and passage.states("topic.subscription") and not passage.says("event.offer"):
+                return Quoted(True, passage.quote())
+        return None

@@ -1,0 +1,41 @@
+"""Stores and payment services, whose mail is about somebody else's product."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from subsentry.extraction.page import Page
+from subsentry.extraction.senders import brand_of, domain_of
+from subsentry.language.names import vendor_key
+
+
+@dataclass(frozen=True, slots=True)
+class GoBetween:
+    name: str
+    senders: Sequence[str]
+    marks: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    own: Sequence[str] = ()
+    layout: str | None = None
+
+    def sent(self, address: str | None) -> bool:
+        return any(sender in self.senders for sender in (address, domain_of(address), brand_of(address)))
+
+    def is_called(self, name: str) -> bool:
+        return vendor_key(name) in map(vendor_key, (self.name, *self.aliases, *self.senders))
+
+
+def go_between_of(page: Page) -> GoBetween | None:
+    sender = page.document.sender
+    text = " ".join([sender or "", *(passage.text for passage in page.passages)]).lower()
+    by_sender = (known for known in _go_betweens() if known.sent(sender))
+    by_mark = (known for known in _go_betweens() if any(mark in text for mark in known.marks))
+    return next(by_sender, None) or next(by_mark, None)
+
+
+@cache
+def _go_betweens() -> list[GoBetween]:
+    tables = tomllib.loads((files("subsentry.extraction") / "go_betweens.toml").read_text(encoding="utf-8"))
+    return [GoBetween(name, **table) for name, table in tables.items()]

@@ -1,0 +1,36 @@
+"""Google Play's mail, whose sentences name the legal seller and whose item line names the app."""
+
+import re
+
+from subsentry.extraction.captions import is_generic, names
+from subsentry.extraction.facts import Facts, PageReader
+from subsentry.extraction.passage import Passage, Place, Quoted
+from subsentry.extraction.references import plan_name
+from subsentry.model.finding import Kind
+
+_BRACKETED = re.compile(r"\(((?:[^()]|\([^()]*\))+)\)")  # one level of brackets may stand inside
+_SELLER = re.compile(r"(?:by|von|par|de|di|door|por) ")
+
+
+def read_google_play(reader: PageReader, facts: Facts) -> list[Facts]:
+    page, kind = reader.page, facts["kind"]
+    if kind and kind.value is Kind.CHARGE and not facts.get("recurring"):
+        facts |= {"recurring": Quoted(False, kind.words)}
+    for passage in _item_lines(reader):
+        brackets = [
+            match
+            for match in _BRACKETED.finditer(passage.text)
+            if match.start() and not _SELLER.match(match[1]) and not is_generic(page, match[1])
+        ]
+        if brackets:
+            plan = plan_name(page, passage.text[: brackets[-1].start()])
+            app = Quoted(brackets[-1][1], passage.quote())
+            return [facts | {"service": app, "plan": Quoted(plan, passage.quote()) if plan else None}]
+    product = next(names(page, "name.product", page.down_to(Place.BODY)), None)
+    return [facts | {"service": product} if product and "Google Play" not in product.value else facts]
+
+
+def _item_lines(reader: PageReader) -> list[Passage]:
+    """`Plan (App) (by Seller)` stands beside the first price that is not part of a sentence."""
+    priced = [c.passage for c in reader.prices.all if not c.passage.text.endswith((".", "。"))]
+    return [line for passage in priced[:1] for line in (*reversed(passage.before), passage)]

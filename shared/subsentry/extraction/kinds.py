@@ -1,0 +1,90 @@
+"""What kind of mail it is, from weighted cues."""
+
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Passage, Place, Quoted
+from subsentry.model.finding import Kind
+from subsentry.model.money import Money
+
+PLACE_WEIGHTS = {Place.SUBJECT: 3.0, Place.OPENING: 2.0, Place.BODY: 1.0, Place.FOOTER: 0.0}
+FURTHER_CUES = 0.25
+"""What a cue adds for being repeated in a second passage."""
+
+# Receipts mention the next renewal, and failures restate the receipt, so the rarer event weighs more.
+EVENTS = {
+    "failure": (Kind.PAYMENT_FAILED, 2.0),
+    "cancellation": (Kind.CANCELLATION, 2.0),
+    "refund": (Kind.REFUND, 1.9),
+    "price_change": (Kind.PRICE_CHANGE, 1.8),
+    "trial": (Kind.TRIAL, 1.8),
+    "paid": (Kind.CHARGE, 1.5),
+    "renewal": (Kind.RENEWAL_NOTICE, 1.0),
+    "bill": (Kind.CHARGE, 0.95),
+    "signup": (Kind.CHARGE, 0.8),
+}
+
+
+class Cues:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._passages: dict[str, list[Passage]] = {}
+        for passage in page.down_to(Place.BODY):
+            for event in {hit.key for hit in passage.hits if hit.table == "event"}:
+                if _counts(passage, event):
+                    self._passages.setdefault(event, []).append(passage)
+
+    def strength(self, event: str) -> float:
+        weights = [PLACE_WEIGHTS[passage.place] for passage in self._passages.get(event, [])]
+        return sum(weights[:1]) + FURTHER_CUES * sum(weights[1:2])
+
+    def leads(self, event: str) -> bool:
+        """It is in the subject or the opening lines."""
+        return self.strength(event) >= PLACE_WEIGHTS[Place.OPENING]
+
+    def in_subject(self, *events: str) -> bool:
+        return any(self.strength(event) >= PLACE_WEIGHTS[Place.SUBJECT] for event in events)
+
+    def quote(self, kind: Kind, event: str) -> Quoted[Kind]:
+        return Quoted(kind, self._passages[event][0].quote())
+
+    def refuse(self, total: Money | None) -> bool:
+        """Whether it is a promotion or other mail that only talks of money."""
+        own = max(self.strength(event) for event in EVENTS if event not in ("bill", "signup"))
+        if self.in_subject("unrelated"):
+            return not (
+                self.in_subject("renewal", "trial", "price_change") or (total and self.in_subject("bill") and own)
+            )
+        if self.leads("unrelated") and not own and not self.in_subject("bill"):
+            return True
+        if total and (self.strength("paid") or self.in_subject("bill")):
+            return False
+        if self.in_subject("offer"):
+            return not self.in_subject("trial", "renewal", "price_change", "failure")
+        return self.strength("offer") > own and not self.in_subject("bill", "signup")
+
+    def kind(self, total: Money | None) -> Quoted[Kind] | None:
+        """`total` is the page's labelled total, which tells a receipt from a trial or a reminder."""
+        scores = {event: self.strength(event) * weight for event, (_, weight) in EVENTS.items()}
+        paid = bool(total and total.amount)
+        if self.strength("trial_over") and not self.in_subject("trial"):
+            scores["trial"] = 0
+        if total and not total.amount and scores["trial"]:
+            return self.quote(Kind.TRIAL, "trial")
+        if paid and (self.leads("paid") or self.in_subject("bill")):
+            for event in ("trial", "price_change"):
+                scores[event] *= self.in_subject(event)
+        if scores["signup"] and scores["trial"]:
+            scores["signup"] = 0
+        if not self.in_subject("renewal") and (scores["paid"] or scores["signup"] or (paid and self.leads("bill"))):
+            scores["renewal"] = 0
+        event = max(scores, key=lambda event: scores[event])
+        return self.quote(EVENTS[event][0], event) if scores[event] else None
+
+
+def _counts(passage: Passage, event: str) -> bool:
+    if event in ("bill", "unrelated"):
+        return passage.is_heading or passage.place is Place.OPENING
+    if event in ("offer", "renewal"):  # "Unless you cancel, it renews" is still a renewal
+        return True
+    if event == "trial" and passage.says("event.offer") and passage.place is not Place.SUBJECT:
+        return False
+    return passage.states(f"event.{event}") or (event == "trial" and bool(passage.dates))

@@ -1,0 +1,102 @@
+"""Pairs each value with the words that say what it is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Passage, Quoted
+from subsentry.language.found import Found
+from subsentry.language.words import Hit
+
+T = TypeVar("T")
+
+BARE_LETTERS = 14
+"""A value with more letters than this before it is part of a sentence, and takes no label from a neighbour."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """How many characters may stand between a value and a label before it, or after it."""
+
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate(Generic[T]):
+    value: T
+    start: int
+    end: int
+    passage: Passage
+    label: str | None = None
+    caption: Passage | None = None
+    """The neighbour that holds the label, if the passage itself does not."""
+
+    @property
+    def in_column(self) -> bool:
+        return self.caption is not None and self.caption is self.passage.above
+
+    @property
+    def quoted(self) -> Quoted[T]:
+        words = self.passage.quote(self.start)
+        return Quoted(self.value, f"{self.caption.quote()} {words}" if self.caption else words)
+
+
+def candidates(
+    page: Page, table: str, values_in: Callable[[Passage], Sequence[Found[T]]], reach: Reach
+) -> list[Candidate[T]]:
+    """Every value on the page, with its nearest label from one table of the vocabulary."""
+    found = []
+    for passage in page.passages:
+        values = values_in(passage)
+        labels = [hit for hit in passage.hits if hit.table == table]
+        for number, value in enumerate(values):
+            left = values[number - 1].end if number else 0
+            right = values[number + 1].start if number + 1 < len(values) else len(passage.text)
+            label, caption = _nearest(labels, value, left, right, reach), None
+            if label is None and number == 0 and sum(map(str.isalpha, passage.text[: value.start])) <= BARE_LETTERS:
+                label, caption = _from_neighbour(passage, table, values_in)
+            found.append(Candidate(value.value, value.start, value.end, passage, label, caption))
+    return found
+
+
+def labelled(found: Sequence[Candidate[T]], *labels: str | None) -> list[Candidate[T]]:
+    """Those with one of the labels, the earlier label first."""
+    return [candidate for label in labels for candidate in found if candidate.label == label]
+
+
+def first(found: Sequence[Candidate[T]]) -> Quoted[T] | None:
+    return found[0].quoted if found else None
+
+
+def unanimous(found: Sequence[Candidate[T]]) -> Quoted[T] | None:
+    return first(found) if len({candidate.value for candidate in found}) == 1 else None
+
+
+def _nearest(labels: list[Hit], value: Found[T], left: int, right: int, reach: Reach) -> str | None:
+    """No label reaches past another value, which `left` and `right` mark."""
+    distances = []
+    for hit in labels:
+        if hit.follows:
+            if value.end <= hit.start < right and hit.start - value.end <= reach.after:
+                distances.append((hit.start - value.end, hit.start - hit.end, hit.key))
+        elif left < hit.end <= value.start and value.start - hit.end <= reach.before:
+            distances.append((value.start - hit.end, hit.start - hit.end, hit.key))
+    return min(distances)[2] if distances else None
+
+
+def _from_neighbour(
+    passage: Passage, table: str, values_in: Callable[[Passage], Sequence[Found[T]]]
+) -> tuple[str | None, Passage | None]:
+    for neighbour in (passage.above, *passage.before):
+        if neighbour is None or values_in(neighbour) or not _is_caption(neighbour):
+            continue
+        labels = [hit for hit in neighbour.hits if hit.table == table and not hit.follows]
+        if labels:
+            return max(labels, key=lambda hit: (hit.end, -hit.start)).key, neighbour
+    return None, None
+
+
+def _is_caption(passage: Passage) -> bool:
+    return passage.text.endswith(":") or (passage.is_heading and not passage.text.endswith(("!", "。")))

@@ -1,0 +1,105 @@
+"""A sentence or a table cell, with the words and values in it."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from enum import IntEnum
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from subsentry.language.amounts import find_amounts
+from subsentry.language.dates import find_dates, find_ranges
+from subsentry.language.durations import find_lengths, find_periods
+from subsentry.language.found import Found
+from subsentry.language.locale import Locale
+from subsentry.language.words import Hit
+from subsentry.model.money import Money
+from subsentry.model.period import Period
+
+T_co = TypeVar("T_co", covariant=True)
+
+LONGEST_HEADING = 70
+LONGEST_QUOTE = 160
+_DIGIT = re.compile(r"\d")
+
+
+class Place(IntEnum):
+    """Where a passage stands, in order of how much it says about the mail as a whole."""
+
+    FOOTER = 0
+    BODY = 1
+    OPENING = 2
+    SUBJECT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Quoted(Generic[T_co]):
+    """A value with the words that it was read from."""
+
+    value: T_co
+    words: str
+
+
+@dataclass(eq=False)
+class Passage:
+    text: str
+    hits: list[Hit]
+    locale: Locale
+    index: int
+    row: int
+    place: Place = Place.BODY
+    above: "Passage | None" = field(default=None, repr=False)
+    """The heading of its column."""
+    before: "tuple[Passage, ...]" = field(default=(), repr=False)
+    """What is read just before it, then the start of its row."""
+
+    def find(self, *meanings: str) -> list[Hit]:
+        return [hit for hit in self.hits if hit.meaning in meanings]
+
+    def says(self, *meanings: str) -> bool:
+        return any(hit.meaning in meanings for hit in self.hits)
+
+    def states(self, meaning: str) -> bool:
+        """Says it as a fact: not as a question, and not under a condition."""
+        hits = self.find(meaning)
+        if not hits or (self.text.endswith("?") and self.place is not Place.SUBJECT):
+            return False
+        conditions = self.find("tone.condition")
+        return any(not any(_governs(condition, hit) for condition in conditions) for hit in hits)
+
+    def quote(self, start: int = 0) -> str:
+        """The passage, or as much of it as fits around a position."""
+        first = max(0, min(start - LONGEST_QUOTE // 2, len(self.text) - LONGEST_QUOTE))
+        return self.text[first : first + LONGEST_QUOTE]
+
+    @property
+    def is_heading(self) -> bool:
+        return len(self.text) <= LONGEST_HEADING or self.place is Place.SUBJECT
+
+    @cached_property
+    def has_digits(self) -> bool:
+        return bool(_DIGIT.search(self.text))
+
+    @cached_property
+    def amounts(self) -> list[Found[Money]]:
+        return find_amounts(self.text, self.locale) if self.has_digits else []
+
+    @cached_property
+    def dates(self) -> list[Found[date]]:
+        return find_dates(self.text, self.locale) if self.has_digits else []
+
+    @cached_property
+    def ranges(self) -> list[Found[tuple[date, date]]]:
+        return find_ranges(self.text, self.locale) if self.has_digits else []
+
+    @cached_property
+    def lengths(self) -> list[Found[Period]]:
+        return find_lengths(self.text)
+
+    @cached_property
+    def periods(self) -> list[Found[Period]]:
+        return find_periods(self.text)
+
+
+def _governs(condition: Hit, hit: Hit) -> bool:
+    return condition.start >= hit.start if condition.follows else condition.start < hit.start

@@ -1,0 +1,75 @@
+"""How often it is billed, and the other lengths of time on a page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from subsentry.extraction.dates import Dates
+from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Place, Quoted
+from subsentry.extraction.prices import Prices, period_beside
+from subsentry.model.finding import LONGEST_TRIAL
+from subsentry.model.money import Money
+from subsentry.model.period import WEEK, Period
+
+LONGEST = Period(10, "Y")
+
+# How sure each kind of evidence is. "$2 a month, billed annually" is why BILLED outranks the rest.
+BILLED, BESIDE_PRICE, DATE_RANGE, PLAN_NAME, BESIDE_OTHER_PRICE, MENTIONED = range(6, 0, -1)
+
+
+class Periods:
+    def __init__(self, page: Page, prices: Prices, dates: Dates) -> None:
+        self._page, self._prices, self._dates = page, prices, dates
+        self._periods = candidates(page, "length", lambda passage: passage.periods, Reach(before=4, after=16))
+        lengths = candidates(page, "length", lambda passage: passage.lengths, Reach(before=26, after=14))
+        self.lengths = [c for c in lengths if c.value.days <= LONGEST.days]
+
+    def billing(self, price: Money | None, *, from_lengths: bool = True) -> Quoted[Period] | None:
+        """The period with the surest evidence, unless evidence as sure says otherwise."""
+        ranks: dict[int, list[Quoted[Period]]] = defaultdict(list)
+        for rank, period in (*self._evidence(price), *(self._plan_lengths() if from_lengths else ())):
+            if WEEK.days <= period.value.days <= LONGEST.days:
+                ranks[rank].append(period)
+        possible: set[Period] = set()
+        for rank in sorted(ranks, reverse=True):
+            agreeing = [period for period in ranks[rank] if not possible or period.value in possible]
+            possible = {period.value for period in agreeing} or possible
+            if len(possible) == 1:
+                return agreeing[0]
+        return None
+
+    def trial(self) -> Quoted[Period] | None:
+        return first([c for c in labelled(self.lengths, "trial") if c.value.days <= LONGEST_TRIAL.days])
+
+    def _evidence(self, price: Money | None) -> Iterator[tuple[int, Quoted[Period]]]:
+        for amount in self._prices.all:
+            period = period_beside(amount)
+            if period and amount.value == price:
+                yield BESIDE_PRICE, Quoted(period, amount.quoted.words)
+            elif period and amount.label != "other" and _is_own(amount):
+                yield BESIDE_OTHER_PRICE, Quoted(period, amount.quoted.words)
+        for cycle in self._dates.cycles():
+            yield DATE_RANGE, Quoted(cycle.value[1], cycle.words)
+        for found in filter(_is_own, self._periods):
+            if found.label == "billing":
+                yield BILLED, found.quoted
+            elif found.label == "plan":
+                yield PLAN_NAME, found.quoted
+            elif found.label != "other" and not found.passage.amounts and _names_plan(found):
+                yield MENTIONED, found.quoted
+
+    def _plan_lengths(self) -> Iterator[tuple[int, Quoted[Period]]]:
+        """`12-month plan` and `renews for another year`."""
+        for length in filter(_is_own, labelled(self.lengths, "plan", "term", "billing")):
+            if not length.passage.says("relative.ahead", "topic.trial") or length.label == "term":
+                yield PLAN_NAME, length.quoted
+
+
+def _is_own(found: Candidate[Period] | Candidate[Money]) -> bool:
+    return found.passage.place >= Place.BODY and not found.passage.says("event.offer")
+
+
+def _names_plan(period: Candidate[Period]) -> bool:
+    passage = period.passage
+    return passage.says("topic.subscription") or (passage.is_heading and not passage.text.endswith((".", "!", "?")))

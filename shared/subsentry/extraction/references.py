@@ -1,0 +1,72 @@
+"""Invoice and account numbers, plans and seats. The ledger matches on these, so a doubtful one is left out."""
+
+import re
+
+from subsentry.extraction.captions import is_generic, texts_after
+from subsentry.extraction.page import Page
+from subsentry.extraction.passage import Place, Quoted
+
+LONGEST_PLAN = 60
+_NUMBER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{2,39}(?![\w@*•])(?!\s\d)")
+_DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,24}(?![\w@])", re.IGNORECASE)
+_BRACKETS = re.compile(r"\([^()]*\)")
+_COUNT_BEFORE = re.compile(r"(?<![\d.,])(\d{1,5})(?: \D{1,12} \d{1,5})? ?$")  # "12", or "3 of your 12"
+_PLAN_END = re.compile(r"\s[-–—|·]\s|[,;:]|\.\s|\s[x×]\s?\d|\s\d")
+
+
+def invoice_number(page: Page) -> Quoted[str] | None:
+    return _number(page, "name.invoice") or _number(page, "name.receipt")
+
+
+def account(page: Page) -> Quoted[str] | None:
+    for passage, text, is_field in texts_after(page, "name.domain"):
+        if is_field and (domain := _DOMAIN.match(text)):
+            return Quoted(domain[0].lower(), passage.quote())
+    return _number(page, "name.account")
+
+
+def plan(page: Page) -> Quoted[str] | None:
+    for passage, text, is_field in texts_after(page, "name.plan"):
+        if is_field and not passage.says("event.offer") and (name := plan_name(page, text)):
+            return Quoted(name, passage.quote())
+    return None
+
+
+def plan_name(page: Page, text: str) -> str | None:
+    """Without the dates, amounts and quantities that would make it another plan next month."""
+    passage = page.passage_of(_BRACKETS.sub("", text).strip())
+    values = (*passage.amounts, *passage.dates, *passage.ranges)
+    name = passage.text[: min((found.start for found in values), default=None)]
+    name = " ".join(_PLAN_END.split(name, maxsplit=1)[0].split()).strip(" -–—.(")
+    if not name or len(name) > LONGEST_PLAN or name[0].isdigit() or name[0].islower() or is_generic(page, name):
+        return None
+    dated = page.passage_of(f"1 {name.split()[-1]} 2000").dates
+    return None if dated or page.passage_of(name).says("price.amount", "price.total", "price.price") else name
+
+
+def seats(page: Page, meaning: str) -> Quoted[int] | None:
+    for passage in page.down_to(Place.BODY):
+        for hit in passage.find(meaning):
+            count = _COUNT_BEFORE.search(passage.text[: hit.start]) if hit.follows else None
+            if count and not passage.says("event.offer", "price.other"):
+                return Quoted(int(count[1]), passage.quote(hit.start))
+    for passage, text, is_field in texts_after(page, meaning):
+        if is_field and text.isdecimal() and len(text) <= 5:
+            return Quoted(int(text), passage.quote())
+    return None
+
+
+def _number(page: Page, meaning: str) -> Quoted[str] | None:
+    for passage, text, _ in texts_after(page, meaning):
+        match = _NUMBER.match(text.lstrip("#"))
+        number = match[0].rstrip("./-") if match else ""
+        if sum(map(str.isdigit, number)) >= 2 and not _is_date_or_amount(page, text):
+            return Quoted(number, passage.quote())
+    return None
+
+
+def _is_date_or_amount(page: Page, text: str) -> bool:
+    passage = page.passage_of(text)
+    first_word = len(text.split()[0].rstrip(".,"))
+    whole = (found.start == 0 and found.end >= first_word for found in (*passage.dates, *passage.amounts))
+    return any(whole) or bool(re.match(r"\d+[.,]\d\d\b(?!\S)|\d\d?[/.-]20\d\d\b(?!\S)|20\d\d(?![\w/-])", text))

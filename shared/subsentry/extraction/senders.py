@@ -1,0 +1,52 @@
+"""What an address and a display name say about who wrote."""
+
+import re
+
+from subsentry.extraction.page import Page
+
+PERSONAL_DOMAINS = frozenset(
+    {"126", "163", "aol", "gmail", "gmx", "googlemail", "hotmail", "icloud", "live", "me", "naver", "outlook"}
+    | {"proton", "protonmail", "qq", "web", "yahoo"}
+)
+_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"})
+_VIA = re.compile(r"\s\(?via\s.*", re.IGNORECASE)
+_EDGES = " \"'-–—|:,·•[]【】"
+
+
+def domain_of(address: str | None) -> str:
+    """The registered domain of an address or a host: `acme.co.uk` for `bills@mail.acme.co.uk`."""
+    labels = (address or "").rpartition("@")[2].lower().split(".")
+    under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
+    return ".".join(labels[-3 if under_country else -2 :])
+
+
+def brand_of(address: str | None) -> str:
+    """`acme` for `bills@mail.acme.co.uk`, and nothing for a personal mailbox."""
+    brand = domain_of(address).partition(".")[0]
+    return "" if brand in PERSONAL_DOMAINS else brand
+
+
+def display_name(page: Page) -> str:
+    """`Acme` for `The Acme Billing Team`, `Jo from Acme` and `Acme (via Polar)`."""
+    name = _VIA.sub("", page.document.sender_name or "").strip(_EDGES)
+    if "@" in name:
+        return ""
+    for hit in page.passage_of(name).find("sender.at"):
+        if len(name[: hit.start].split()) in (1, 2) and name[hit.start].islower():
+            name = name[hit.end :].strip(_EDGES)
+            break
+    while (shorter := _without_role(page, name)) != name:
+        name = shorter
+    return name
+
+
+def _without_role(page: Page, name: str) -> str:
+    roles = page.passage_of(name).find("sender.role")
+    for hit in roles:
+        if hit.end == len(name):
+            return name[: hit.start].strip(_EDGES)
+    # "The" belongs to "The Athletic", but not to "The Acme Team".
+    whole_name = (page.document.sender_name or "").strip(_EDGES) == name
+    if roles and roles[0].start == 0 and not (whole_name and name[: roles[0].end].lower() == "the"):
+        return name[roles[0].end :].strip(_EDGES)
+    return name

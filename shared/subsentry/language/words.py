@@ -1,0 +1,175 @@
+"""The words of billing mail, and where a text uses them.
+
+Each language is one file in `data/words/`, which lists phrases under their meaning, such as `price.total`.
+Letter case and accents do not matter, a phrase matches whole words, and there are four marks:
+
+    renews (on|at|)     a choice, which may be empty
+    trial … ends        a gap of a few words
+    *abo, verlänger*    the word may begin or end differently
+    _ に更新             the phrase follows the value that it labels; any other comes before it
+
+Within a table a longer phrase hides those inside it, so `subtotal` is never `total`. Phrases under `none` mean
+nothing themselves and hide whatever they touch.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+LONGEST_GAP = 50
+FIRST_UNSPACED_LETTER = "\u1100"  # Korean, Japanese and Chinese words do not end at a space
+_FOLDER = files("subsentry.language") / "data" / "words"
+_UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)}
+_PLAIN = _UNACCENTED | str.maketrans("’‘‐‑\n", "''-- ")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    table: str
+    key: str
+    parts: tuple[tuple[int, int], ...]
+    """The span of the words on each side of the phrase's gaps."""
+    follows: bool = False
+
+    @property
+    def meaning(self) -> str:
+        return f"{self.table}.{self.key}"
+
+    @property
+    def start(self) -> int:
+        return self.parts[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.parts[-1][1]
+
+    def hides(self, other: "Hit") -> bool:
+        if self.table != other.table or self is other:
+            return False
+        if self.key == "none":
+            return self.start < other.end and other.start < self.end
+        longer = self.end - self.start > other.end - other.start and self.follows == other.follows
+        return longer and all(any(a <= start and end <= b for a, b in self.parts) for start, end in other.parts)
+
+
+class _Phrase(NamedTuple):
+    table: str
+    key: str
+    length: int
+    follows: bool
+
+
+class _Part(NamedTuple):
+    phrase: int
+    position: int
+    starts_word: bool
+    ends_word: bool
+
+
+class Vocabulary:
+    """Finds any number of phrases in one pass over a text."""
+
+    def __init__(self, phrases: Iterable[tuple[str, str]]) -> None:
+        self._phrases: list[_Phrase] = []
+        parts: dict[str, list[_Part]] = defaultdict(list)
+        for number, (meaning, phrase) in enumerate(phrases):
+            table, key = meaning.split(".")
+            pieces = fold(phrase).removeprefix("_").split("…")
+            self._phrases.append(_Phrase(table, key, len(pieces), phrase.startswith("_")))
+            for position, piece in enumerate(pieces):
+                for spelling in spellings(piece):
+                    part = _Part(number, position, _is_spaced(spelling[0]), _is_spaced(spelling[-1]))
+                    parts[spelling.strip("*")].append(part)
+        self._parts = list(parts.values())
+        self._automaton = AhoCorasick(list(parts))
+
+    def find(self, text: str) -> list[Hit]:
+        """For a sentence or a cell: the hits that no longer phrase hides, in order."""
+        hits = list(dict.fromkeys(self.find_all(text)))
+        shown = (hit for hit in hits if hit.key != "none" and not any(other.hides(hit) for other in hits))
+        return sorted(shown, key=lambda hit: hit.start)
+
+    def find_all(self, text: str) -> Iterator[Hit]:
+        text = fold(text)
+        begun: dict[tuple[int, int], tuple[tuple[int, int], ...]] = {}
+        for index, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            joined_left, joined_right = _is_spaced(text[start - 1 : start]), _is_spaced(text[end : end + 1])
+            for number, position, starts_word, ends_word in self._parts[index]:
+                if (starts_word and joined_left) or (ends_word and joined_right):
+                    continue
+                earlier = begun.get((number, position), ())
+                if position and not (earlier and 0 <= start - earlier[-1][1] <= LONGEST_GAP):
+                    continue
+                phrase, spans = self._phrases[number], (*earlier, (start, end))
+                if len(spans) == phrase.length:
+                    yield Hit(phrase.table, phrase.key, spans, phrase.follows)
+                else:
+                    begun[number, position + 1] = spans
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, letter for letter, so that positions hold in the original."""
+    lower = text.replace("İ", "i").lower()
+    return lower if lower.isascii() and "\n" not in lower else lower.translate(_PLAIN)
+
+
+def spellings(piece: str) -> list[str]:
+    """Every way to make the choices in a phrase that has no gap."""
+    choices = [chunk.split("|") for chunk in re.split(r"[()]", piece)]
+    return list(dict.fromkeys(" ".join("".join(words).split()) for words in product(*choices)))
+
+
+def _is_spaced(letter: str) -> bool:
+    return letter.isalpha() and letter < FIRST_UNSPACED_LETTER
+
+
+@cache
+def languages() -> tuple[str, ...]:
+    return tuple(sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir()))
+
+
+@cache
+def phrases_of(language: str) -> dict[str, list[str]]:
+    """A language's phrases by meaning. `other_script` pairs letters, to repeat each phrase in a second script."""
+    tables = tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
+    other_script = {ord(pair[0]): pair[1] for pair in tables.pop("other_script", "").split()}
+    return {
+        f"{table}.{key}": list(dict.fromkeys(phrases + [phrase.translate(other_script) for phrase in phrases]))
+        for table, lists in tables.items()
+        for key, phrases in lists.items()
+    }
+
+
+@cache
+def vocabulary_of(language: str) -> Vocabulary:
+    """With English, which turns up in the billing mail of every language."""
+    return Vocabulary(
+        (meaning, phrase)
+        for code in dict.fromkeys([language, "en"])
+        for meaning, phrases in phrases_of(code).items()
+        if not meaning.startswith("language.")
+        for phrase in phrases
+    )
+
+
+def detect_language(text: str) -> str:
+    """The language with the most of its own words in the text, and English when there are none."""
+    counts = Counter(hit.key for hit in _telltales().find_all(text[:4000]))
+    # Other languages borrow English footers and product names; English mail borrows nothing back.
+    return max(["en", *counts], key=lambda code: counts[code] * (1 if code == "en" else 2))
+
+
+@cache
+def _telltales() -> Vocabulary:
+    return Vocabulary(
+        (f"language.{code}", phrase) for code in languages() for phrase in phrases_of(code)["language.common"]
+    )
