@@ -1,0 +1,44 @@
+"""Files on a laptop, readable by their owner only."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def get(self, path: str) -> bytes | None:
+        try:
+            return (self.root / path).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def put(self, path: str, data: bytes) -> None:
+        """Whole or not at all: a killed process or a full disk leaves no half of a file under the real name."""
+        target = self.root / path
+        make_private_folder(target.parent)
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(data)
+            Path(name).replace(target)
+        except BaseException:
+            Path(name).unlink(missing_ok=True)
+            raise
+
+    def list(self, prefix: str) -> Iterator[str]:
+        folder = self.root / prefix.rpartition("/")[0]
+        paths = (file.relative_to(self.root).as_posix() for file in folder.rglob("*") if file.is_file())
+        return iter(sorted(path for path in paths if path.startswith(prefix)))
+
+    def delete(self, path: str) -> None:
+        (self.root / path).unlink(missing_ok=True)
+
+
+def make_private_folder(path: Path) -> None:
+    if not path.is_dir():
+        make_private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)

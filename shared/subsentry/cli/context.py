@@ -1,0 +1,116 @@
+"""What every command shares: the data folder, the clock, and the way to speak to the terminal."""
+
+import re
+import sys
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+from subsentry.adapters.local import DATABASE, default_home, open_home
+from subsentry.jobs.account import Account
+from subsentry.jobs.users import Users
+from subsentry.language.voice import Voice, voice_for
+from subsentry.model.phrase import Phrase
+from subsentry.model.settings import Settings
+
+# Text from mail must not be able to move the cursor or retitle the window.
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Context:
+    def __init__(self) -> None:
+        self.chosen_home: Path | None = None
+        self.fixed_now: datetime | None = None
+        self._language = "en"
+
+    @property
+    def home(self) -> Path:
+        return self.chosen_home or default_home()
+
+    def now(self) -> datetime:
+        return self.fixed_now or datetime.now(UTC)
+
+    @cached_property
+    def users(self) -> Users:
+        return open_home(self.home)
+
+    @cached_property
+    def account(self) -> Account:
+        account = self.users.owner()
+        self._language = account.settings.language
+        return account
+
+    @property
+    def stored_settings(self) -> Settings:
+        """Without making a store where there is none."""
+        return self.account.settings if (self.home / DATABASE).exists() else Settings()
+
+    @property
+    def voice(self) -> Voice:
+        """English until the store has opened, since that may be the very thing that failed."""
+        return voice_for(self._language)
+
+    def echo(self, text: Phrase | str = "", *, err: bool = False, **style: Any) -> None:
+        clean = printable(self.voice(text))
+        click.echo(click.style(clean, **style) if style else clean, err=err)
+
+    def fail(self, cause: Phrase) -> NoReturn:
+        self.echo(cause, err=True, fg="red")
+        sys.exit(1)
+
+
+pass_context = click.make_pass_decorator(Context, ensure=True)
+
+
+def printable(text: str) -> str:
+    return CONTROL.sub("", text)
+
+
+def shared_options(command: Command) -> Command:
+    """They are accepted before the subcommand and after it."""
+    home = click.option(
+        "--home",
+        envvar="SUBSENTRY_HOME",
+        show_envvar=True,
+        type=click.Path(file_okay=False, path_type=Path),
+        callback=_remember,
+        expose_value=False,
+        help="The data folder; by default the platform's.",
+    )
+    now = click.option(
+        "--now",
+        envvar="SUBSENTRY_NOW",
+        show_envvar=True,
+        metavar="INSTANT",
+        callback=_remember,
+        expose_value=False,
+        help="An ISO instant that replaces the clock.",
+    )
+    return home(now(command))
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: Any) -> None:
+    typed = ctx.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
+    if value is None or (ctx.parent and not typed):
+        return
+    context = ctx.ensure_object(Context)
+    if option.name == "home":
+        context.chosen_home = value.expanduser()
+    else:
+        context.fixed_now = _instant(value)
+
+
+def _instant(text: str) -> datetime:
+    try:
+        instant = datetime.fromisoformat(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not an ISO instant such as 2027-01-31T09:00:00Z") from None
+    if not 1990 <= instant.year < 2100:
+        raise click.BadParameter("the year must be from 1990 to 2099")
+    return instant.astimezone(UTC)

@@ -1,0 +1,36 @@
+"""`subsentry demo`."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.cli.demo_mailbox import write_demo_mailbox
+from subsentry.cli.scan import scan_and_report
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="subsentry-demo",
+    show_default=True,
+    help="Where the workbook, drafts/ and sources/ go.",
+)
+@shared_options
+@pass_context
+def demo(context: Context, out: Path) -> None:
+    """Do the whole job on a sample mailbox, apart from your own data.
+
+    The mail is model-written and dated from today. It goes through the same code as a real scan.
+
+    \b
+    Example:
+      subsentry demo
+    """
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        context.chosen_home, mailbox = Path(scratch, "home"), Path(scratch, "mail")
+        mailbox.mkdir()
+        write_demo_mailbox(mailbox, context.account.today(context.now()))
+        scan_and_report(context, [mailbox], out)

@@ -1,0 +1,88 @@
+"""`subsentry parse`."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.cli.public_json import finding_json, text_or_null
+from subsentry.jobs.ingest import Reading, problems_in, readings_of
+from subsentry.model.finding import Finding
+from subsentry.model.phrase import _
+from subsentry.reading.document import Unreadable
+from subsentry.reading.files import Failure, Item, walk
+
+NOT_SHOWN = frozenset({"kind", "catalogue_id", "language", "quotes", "signup", "final"})
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each document.")
+@click.option("--explain", is_flag=True, help="Show the words that each value was read from.")
+@shared_options
+@pass_context
+def parse(context: Context, files: Sequence[Path], as_json: bool, explain: bool) -> None:
+    """Show what each document says, however old. Stores nothing.
+
+    \b
+    Examples:
+      subsentry parse receipt.eml --explain
+      subsentry parse mail/*.eml --json
+    """
+    settings, partial = context.stored_settings, False
+    for item in walk(files):
+        try:
+            readings = [] if isinstance(item, Failure) else readings_of(item.data, item.name, settings)
+            causes = [item.cause] if isinstance(item, Failure) else [p for r in readings for p in problems_in(r)]
+        except Unreadable as error:
+            readings, causes = [], [error.cause]
+        for reading in readings:
+            assert isinstance(item, Item)
+            if as_json:
+                click.echo(json.dumps(_as_json(item.name, reading, explain)))
+            else:
+                _print(context, item.name, reading, explain)
+        for cause in causes:
+            context.echo(_("{name}: {cause}", name=item.name, cause=cause), err=True, fg="yellow")
+            partial = True
+    if partial:
+        sys.exit(1)
+
+
+def _as_json(name: str, reading: Reading, explain: bool) -> dict[str, Any]:
+    document = reading.document
+    return {
+        "file": name,
+        "from": document.sender,
+        "subject": document.subject,
+        "date": text_or_null(document.date),
+        "forwarded": document.forwarded,
+        "findings": [finding_json(f) | ({"quotes": dict(f.quotes)} if explain else {}) for f in reading.findings],
+    }
+
+
+def _print(context: Context, name: str, reading: Reading, explain: bool) -> None:
+    document = reading.document
+    context.echo(name, bold=True)
+    forwarded = _("forwarded") if document.forwarded else None
+    if heading := [part for part in (document.sender, document.date, document.subject, forwarded) if part]:
+        context.echo("  " + " · ".join(map(context.voice, heading)), dim=True)
+    for finding in reading.findings:
+        _print_finding(context, finding, explain)
+    if not reading.findings:
+        context.echo("  " + context.voice(_("Nothing about a subscription was found in it.")))
+    context.echo()
+
+
+def _print_finding(context: Context, finding: Finding, explain: bool) -> None:
+    values = [(f.name, getattr(finding, f.name)) for f in fields(finding) if f.name not in NOT_SHOWN]
+    for name, value in [("kind", finding.kind), *values]:
+        if value is not None:
+            quote = finding.quotes.get(name) if explain else None
+            shown = str(value).lower() if isinstance(value, bool) else context.voice(value)
+            context.echo(f"  {name:<13}{shown:<24}  “{quote}”" if quote else f"  {name:<13}{shown}")

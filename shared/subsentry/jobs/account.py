@@ -1,0 +1,107 @@
+"""One user's stored data. Every key is inside their own partition and folder, so no job can reach another's."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import TypeVar
+
+from subsentry.jobs.ports import Files, Store
+from subsentry.jobs.records import decode, encode
+from subsentry.ledger.book import Ledger
+from subsentry.model.decision import Decision
+from subsentry.model.profile import Profile
+from subsentry.model.settings import Settings
+from subsentry.model.source import Source
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Quotes:
+    """The words behind one finding. They have their own key, so that loading the ledger reads no mail."""
+
+    words: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SourceQuotes:
+    findings: tuple[Quotes, ...] = ()
+
+
+class Account:
+    def __init__(self, store: Store, files: Files, user: str, default_zone: str) -> None:
+        self.store, self.files, self.user = store, files, user
+        self.partition = f"user#{user}"
+        self.folder = f"users/{user}/"
+        self._default_zone = default_zone
+        self._profile: Profile | None = None
+
+    @property
+    def profile(self) -> Profile:
+        if self._profile is None:
+            self._profile = self.get(Profile, "profile") or Profile()
+        return self._profile
+
+    @property
+    def settings(self) -> Settings:
+        settings = self.profile.settings
+        return settings if settings.timezone else replace(settings, timezone=self._default_zone)
+
+    def today(self, now: datetime) -> date:
+        return self.settings.local(now).date()
+
+    def update(self, change: Callable[[Profile], Profile]) -> None:
+        """Retries until no other writer came in between, so that neither change is lost."""
+        while True:
+            old = self.store.get(self.partition, "profile")
+            self._profile = change(decode(Profile, old) if old else Profile())
+            new = encode(self._profile, over=old)
+            if new == old or self.store.swap(self.partition, "profile", old, new):
+                return
+
+    def ledger(self, now: datetime) -> Ledger:
+        return Ledger(self.sources(), self.decisions(), self.settings, self.today(now))
+
+    def sources(self) -> list[Source]:
+        return self.all(Source, "source#")
+
+    def source(self, source_id: str) -> Source | None:
+        return self.get(Source, f"source#{source_id}")
+
+    def add_source(self, source: Source, raw: bytes) -> bool:
+        """False if it was there already. The record goes last: once it exists, so does all that it points to."""
+        key = f"source#{source.id}"
+        if self.store.get(self.partition, key):
+            return False
+        self.files.put(self.path_of(source), raw)
+        self._save_quotes(source)
+        return self.store.swap(self.partition, key, None, encode(_without_quotes(source)))
+
+    def _save_quotes(self, source: Source) -> None:
+        if any(finding.quotes for finding in source.findings):
+            quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in source.findings))
+            self.store.put(self.partition, f"quotes#{source.id}", encode(quotes))
+
+    def raw(self, source: Source) -> bytes | None:
+        return self.files.get(self.path_of(source))
+
+    def path_of(self, source: Source) -> str:
+        return f"{self.folder}sources/{source.id}{source.suffix}"
+
+    def decisions(self) -> list[Decision]:
+        return self.all(Decision, "decision#")
+
+    def add_decisions(self, decisions: Iterable[Decision]) -> None:
+        for decision in decisions:
+            self.store.swap(self.partition, f"decision#{decision.id}", None, encode(decision))
+
+    def get(self, kind: type[T], key: str) -> T | None:
+        text = self.store.get(self.partition, key)
+        return decode(kind, text) if text else None
+
+    def all(self, kind: type[T], prefix: str) -> list[T]:
+        return [decode(kind, text) for _key, text in self.store.query(self.partition, prefix)]
+
+
+def _without_quotes(source: Source) -> Source:
+    return replace(source, findings=tuple(replace(finding, quotes={}) for finding in source.findings))

@@ -1,0 +1,40 @@
+"""The workbook, summary and drafts from what is stored."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from subsentry.jobs.account import Account
+from subsentry.language.voice import voice_for
+from subsentry.model.source import Source
+from subsentry.reports.contents import Contents, contents_of
+from subsentry.reports.drafts import draft_files
+from subsentry.reports.summary import Summary, summarise
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    summary: Summary
+    contents: Contents
+    workbook_name: str
+    workbook: bytes | None = None
+    """None when nothing was found."""
+    drafts: dict[str, bytes] = field(default_factory=dict)
+
+
+def build_report(
+    account: Account, now: datetime, link_to: Callable[[Source], str], just_read: Collection[str] = ()
+) -> Report:
+    """`just_read` holds the ids of new documents. Their lapsed rows get the one "Still paying?" question."""
+    ledger, voice = account.ledger(now), voice_for(account.settings.language)
+    stored = set(account.files.list(f"{account.folder}sources/"))
+    contents = contents_of(ledger, lambda source: account.path_of(source) in stored, account.profile.unread_files)
+    summary = summarise(contents, voice, just_read)
+    name = f"subscriptions-{ledger.today}.xlsx"
+    if not contents.rows:
+        return Report(summary, contents, name)
+
+    from subsentry.reports.workbook import workbook  # openpyxl is slow to import
+
+    drafts = draft_files(contents.drafts, now)
+    return Report(summary, contents, name, workbook(contents, summary, voice, link_to), drafts)

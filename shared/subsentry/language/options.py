@@ -1,0 +1,96 @@
+"""Settings by the names and spellings that people use, on the command line and in the bot."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from subsentry.language.amounts import parse_number
+from subsentry.language.currencies import currencies
+from subsentry.language.voice import LANGUAGES, Voice
+from subsentry.language.zones import find_zone
+from subsentry.model.phrase import Phrase, Refusal, _
+from subsentry.model.settings import Settings
+
+NOTHING = frozenset({"", "-", "none", "off", "default"})
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    field: str
+    meaning: Phrase
+    parse: Callable[[str], object]
+
+    def shown(self, settings: Settings, voice: Voice) -> str:
+        value = getattr(settings, self.field)
+        return "-" if value in (None, ()) else voice(value)
+
+
+def _zone(text: str) -> str:
+    if zone := find_zone(text):
+        return zone
+    raise Refusal(_("I don't know the time zone “{text}”. Try one like Europe/Berlin, or UTC+8.", text=text))
+
+
+def _language(text: str) -> str:
+    wanted = text.casefold()
+    for code, name in LANGUAGES.items():
+        if re.split("[-_]", wanted)[0] == code or wanted == name.casefold():
+            return code
+    raise Refusal(_("The languages are: {languages}.", languages=[f"{c} ({name})" for c, name in LANGUAGES.items()]))
+
+
+def currency_code(text: str) -> str:
+    if text.upper() in currencies().codes:
+        return text.upper()
+    raise Refusal(_("“{text}” is not a currency code such as USD or EUR.", text=text))
+
+
+def _whole(lowest: int, highest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        match = re.fullmatch(r"([0-9]{1,4})(?::00| ?days?| ?months?)?", text)
+        if match and lowest <= int(match[1]) <= highest:
+            return int(match[1])
+        raise Refusal(_("“{text}” is not a whole number from {low} to {high}.", text=text, low=lowest, high=highest))
+
+    return parse
+
+
+def _amount(text: str) -> Decimal:
+    number = parse_number(text)
+    if number is None or number < 0:
+        raise Refusal(_("“{text}” is not an amount such as 12.99.", text=text))
+    return number
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.strip() for word in re.split("[,;、]", text) if word.strip()))
+
+
+OPTIONS = {
+    "timezone": Option("timezone", _("Whose date counts as today"), _zone),
+    "hour": Option("check_hour", _("The hour of the daily check"), _whole(0, 23)),
+    "language": Option("language", _("For messages and reports"), _language),
+    "currency": Option("home_currency", _("Settles a bare $, ¥ or kr, and adds a converted total"), currency_code),
+    "lookback": Option("lookback_months", _("Months of mail that a scan reads"), _whole(1, 600)),
+    "notice": Option("notice_days", _("Days ahead for drafts and for warnings of long plans"), _whole(1, 365)),
+    "minimum": Option("minimum_yearly", _("The least yearly cost that a report lists"), _amount),
+    "review": Option("review_above", _("A yearly cost over this is marked for review"), _amount),
+    "ignore": Option("ignore", _("Services and senders to leave out"), _words),
+    "words": Option("billing_words", _("Extra words that mark billing mail"), _words),
+}
+
+
+def option_named(name: str) -> Option:
+    if option := OPTIONS.get(name.lower()):
+        return option
+    raise Refusal(_("There is no setting “{name}”. The settings are: {names}.", name=name, names=list(OPTIONS)))
+
+
+def changed(settings: Settings, name: str, text: str) -> Settings:
+    """`none` puts a setting back to its default."""
+    option, text = option_named(name), unicodedata.normalize("NFKC", text).strip()
+    value: Any = getattr(Settings(), option.field) if text.lower() in NOTHING else option.parse(text)
+    return replace(settings, **{option.field: value})

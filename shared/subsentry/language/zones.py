@@ -1,0 +1,50 @@
+"""Time zones as people type them."""
+
+import re
+from functools import cache
+from zoneinfo import available_timezones
+
+OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?([0-9]{1,2})(?::?([0-9]{2}))?")
+# Places that the zone database does not name, and the zones whose offset is not whole hours.
+OTHER_NAMES = {
+    "Asia/Shanghai": "beijing china shenzhen guangzhou 北京 北京时间 上海 深圳 广州 中国",
+    "Asia/Hong_Kong": "香港",
+    "Asia/Taipei": "taiwan 台北 台湾 台灣",
+    "Asia/Tokyo": "japan osaka jst 東京 东京 大阪 日本",
+    "Asia/Kolkata": "india delhi new_delhi mumbai bangalore bengaluru +5:30",
+    "Asia/Kathmandu": "+5:45",
+    "Asia/Tehran": "+3:30",
+    "Asia/Kabul": "+4:30",
+    "Asia/Yangon": "+6:30",
+    "Australia/Darwin": "+9:30",
+    "Europe/Berlin": "germany deutschland munich münchen hamburg frankfurt köln cet cest",
+    "Europe/Vienna": "wien österreich",
+    "Europe/Zurich": "zürich schweiz suisse genève",
+    "Europe/Paris": "france lyon",
+    "Europe/Madrid": "spain españa barcelona",
+    "Europe/London": "uk england",
+    "America/New_York": "eastern est edt boston washington miami",
+    "America/Chicago": "central",
+    "America/Los_Angeles": "pacific pst pdt san_francisco seattle california",
+    "America/Mexico_City": "méxico mexico",
+}
+
+
+def find_zone(text: str) -> str | None:
+    """From a zone's name in any case, its city alone, or an offset such as UTC+8."""
+    name = text.strip().casefold()
+    offset = OFFSET.fullmatch(name)
+    if not offset:
+        return _zones().get(name.replace(" ", "_"))
+    sign, hours, minutes = offset[1], int(offset[2]), offset[3]
+    if minutes not in (None, "00"):
+        return _zones().get(f"{sign}{hours}:{minutes}")
+    return _zones().get(f"etc/gmt{'-' if sign == '+' else '+'}{hours}")  # These names have the sign reversed.
+
+
+@cache
+def _zones() -> dict[str, str]:
+    zones = sorted(available_timezones() - {"localtime", "Factory"})
+    cities = {zone.rpartition("/")[2].casefold(): zone for zone in zones}
+    others = {name: zone for zone, names in OTHER_NAMES.items() for name in names.split()}
+    return cities | {zone.casefold(): zone for zone in zones} | others

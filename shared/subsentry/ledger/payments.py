@@ -1,0 +1,136 @@
+"""One payment is one charge, however many mails tell of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import date
+
+from subsentry.ledger.evidence import Evidence, name_key
+from subsentry.model.finding import Finding
+from subsentry.model.money import Money
+from subsentry.model.subscription import Charge
+
+SAME_PAYMENT_DAYS = 3
+# A number that is quoted for longer than this names the account or the first order, not one invoice.
+INVOICE_LIFE_DAYS = 75
+MOST_COMPARED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Payment:
+    copies: tuple[Evidence, ...]
+    finding: Finding
+    """Everything that the copies say between them."""
+    day: date
+    taken: date
+    """When the money moves: an invoice's due date, else `day`."""
+
+    @property
+    def price(self) -> Money | None:
+        return self.finding.price
+
+    @property
+    def best(self) -> Evidence:
+        """The vendor's own mail rather than a forward or a go-between's notice."""
+        return min(self.copies, key=lambda copy: (copy.source.forwarded, copy.finding.via is not None))
+
+    @property
+    def seen_on(self) -> date:
+        return min(copy.source.seen_on for copy in self.copies)
+
+    @property
+    def unpaid(self) -> bool:
+        return all(copy.finding.due for copy in self.copies)
+
+    @property
+    def states_its_cycle(self) -> bool:
+        return bool(self.finding.period or self.finding.next_date)
+
+    def as_charge(self) -> Charge:
+        return Charge(self.day, self.price, self.best.source, self.finding.invoice)
+
+
+def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
+    """`charges` are one vendor's, in order."""
+    lasting = _lasting_numbers(charges)
+    groups: list[list[Evidence]] = []
+    index: dict[object, list[list[Evidence]]] = defaultdict(list)
+    for charge in charges:
+        if charge.finding.invoice in lasting:
+            charge = replace(charge, finding=replace(charge.finding, invoice=None))
+        group = next((group for group in _near(charge, index) if _same_payment(group, charge)), None)
+        if group is None:
+            groups.append(group := [])
+            index[charge.day.toordinal()].append(group)
+        group.append(charge)
+        if charge.finding.invoice:
+            index[charge.finding.invoice].append(group)
+        if charge.finding.due:
+            index[charge.finding.due.toordinal()].append(group)
+    return sorted(map(_payment, groups), key=lambda payment: payment.taken)
+
+
+def _lasting_numbers(charges: Sequence[Evidence]) -> set[str]:
+    first: dict[str, date] = {}
+    return {
+        number
+        for charge in charges
+        if (number := charge.finding.invoice)
+        and (charge.day - first.setdefault(number, charge.day)).days > INVOICE_LIFE_DAYS
+    }
+
+
+def _near(charge: Evidence, index: dict[object, list[list[Evidence]]]) -> Iterator[list[Evidence]]:
+    day = charge.day.toordinal()
+    for key in (charge.finding.invoice, *range(day - SAME_PAYMENT_DAYS, day + SAME_PAYMENT_DAYS + 1)):
+        yield from index.get(key, [])[-MOST_COMPARED:]
+
+
+def _same_payment(group: list[Evidence], charge: Evidence) -> bool:
+    return all(_could_be_one(copy, charge) for copy in group[:MOST_COMPARED])
+
+
+def _could_be_one(first: Evidence, second: Evidence) -> bool:
+    a, b = first.finding, second.finding
+    if first.source.id == second.source.id:
+        return False
+    # A go-between has its own numbers and its own name for the plan, so those only tell within one channel.
+    one_channel = a.via == b.via
+    if (
+        one_channel
+        and (_differ(a.plan, b.plan) or _differ(a.account, b.account))
+        and not (a.invoice and a.price == b.price)
+    ):
+        return False
+    if a.invoice and a.invoice == b.invoice:
+        return True
+    return _same_amount(a.price, b.price) and not (one_channel and a.invoice and b.invoice)
+
+
+def _differ(a: str | None, b: str | None) -> bool:
+    return a is not None and b is not None and name_key(a) != name_key(b)
+
+
+def _same_amount(a: Money | None, b: Money | None) -> bool:
+    if a is None or b is None:
+        return True
+    return a.amount == b.amount and (a.currency == b.currency or a.assumed or b.assumed)
+
+
+def _payment(copies: list[Evidence]) -> Payment:
+    finding = copies[0].finding if len(copies) == 1 else combined([copy.finding for copy in copies])
+    day = copies[0].day
+    return Payment(tuple(copies), finding, day, max(day, finding.due or day))
+
+
+def combined(findings: Sequence[Finding]) -> Finding:
+    """Each value from the newest finding that has it."""
+    values = {
+        field.name: next((value for f in reversed(findings) if (value := getattr(f, field.name)) is not None), None)
+        for field in fields(Finding)
+    }
+    certain = [finding.price for finding in findings if finding.price and not finding.price.assumed]
+    values["price"] = certain[-1] if certain else values["price"]
+    for flag in ("recurring", "signup", "final"):
+        values[flag] = any(getattr(finding, flag) for finding in findings) or values[flag]
+    return Finding(**values)  # type: ignore[arg-type]

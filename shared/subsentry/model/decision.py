@@ -1,0 +1,68 @@
+"""What the user said about a row. Decisions are only ever appended."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+
+from subsentry.model.money import Money
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """Finds a row again. Rows are computed and have no id, but their documents do."""
+
+    first: str
+    latest: str
+    vendor: str
+    plan: str | None = None
+    amount: Decimal | None = None
+    via: str | None = None
+
+
+class Verb(StrEnum):
+    ADD = "add"
+    """The row's latest document was typed in this turn. Undoing the turn withdraws it."""
+    CANCELLED = "cancelled"
+    KEEP = "keep"
+    PAYING = "paying"
+    """Yes to "Still paying?": active for good, and not silenced."""
+    RESUBSCRIBED = "resubscribed"
+    IGNORE = "ignore"
+    MERGE = "merge"
+    SPLIT = "split"
+    FIX = "fix"
+    SNOOZE = "snooze"
+    UNDO = "undo"
+
+
+class Field(StrEnum):
+    NAME = "name"
+    PRICE = "price"
+    CURRENCY = "currency"
+    PERIOD = "period"
+    NEXT = "next"
+    NOTICE = "notice"
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    turn: str
+    """The message or button press that made it, so that a repeated update adds nothing."""
+    verb: Verb
+    at: datetime
+    day: date
+    number: int = 0
+    """Its place in a turn that decides several things."""
+    row: Reference | None = None
+    other: Reference | None = None
+    field: Field | None = None
+    value: str | None = None
+    """A fix's new value: a name, `12.99 EUR`, `EUR`, an ISO duration or an ISO date. For an undo, the turn undone."""
+    price: Money | None = None
+    deadline: date | None = None
+    """The price and the renewal date that the user saw. They bound what `keep` silences."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.turn}.{self.number}"

@@ -1,0 +1,61 @@
+"""A document as it is kept: its findings, and what could not be recovered from its bytes later."""
+
+import datetime
+from dataclasses import dataclass
+from enum import StrEnum
+
+from subsentry.model.finding import Finding
+
+
+class Channel(StrEnum):
+    SCAN = "scan"
+    UPLOAD = "upload"
+    TYPED = "typed"
+    SES = "ses"
+    IMAP = "imap"
+    """Polled as it arrives. A one-time read of an IMAP account is a scan."""
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """What SES knew on delivery. Unlike headers, a sender cannot write these."""
+
+    sender: str
+    recipient: str
+    spf: str | None = None
+    dkim: str | None = None
+    dmarc: str | None = None
+    spam: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    id: str
+    """The SHA-256 of the document's bytes."""
+    suffix: str
+    channel: Channel
+    first_seen: datetime.datetime
+    seen_on: datetime.date
+    """`first_seen` on the user's own calendar."""
+    findings: tuple[Finding, ...] = ()
+    parser: int = 0
+    name: str | None = None
+    sender: str | None = None
+    subject: str | None = None
+    date: datetime.date | None = None
+    forwarded: bool = False
+    label: str | None = None
+    envelope: Envelope | None = None
+
+    @property
+    def title(self) -> str:
+        return self.subject or self.name or self.id[:8]
+
+    @property
+    def authentic(self) -> bool:
+        """Anyone who learns a forwarding address can mail it, so there only the sender's own signature counts."""
+        return self.envelope is None or (self.envelope.dkim == "PASS" and not self.forwarded)
+
+    @property
+    def failed_dmarc(self) -> bool:
+        return self.envelope is not None and self.envelope.dmarc == "FAIL"

@@ -1,0 +1,119 @@
+"""Writing to a sheet so that text stays text and the file always opens."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+from unicodedata import east_asian_width
+
+from openpyxl.cell.cell import Cell
+from openpyxl.comments import Comment
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from subsentry.model.money import Money, decimal_places
+
+# openpyxl raises on the control characters, and saves the others into a file that nothing can open.
+UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+MOST_LINKS = 65_000
+WIDEST_COLUMN = 44
+
+INK = "1F3A5F"
+HEADER = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
+TITLE = Font(name="Calibri", size=14, bold=True, color=INK)
+BOLD = Font(name="Calibri", size=11, bold=True)
+MUTED = Font(name="Calibri", size=11, color="6B7280")
+LINK = Font(name="Calibri", size=11, color="1D4ED8", underline="single")
+RULE = Border(bottom=Side(style="thin", color="E5E7EB"))
+LEFT = Alignment(horizontal="left", vertical="center", indent=1)
+RIGHT = Alignment(horizontal="right", vertical="center", indent=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A cell's content with its trimmings."""
+
+    content: str | date | Money | None
+    note: str | None = None
+    link: str | None = None
+    font: Font | None = None
+    fill: str | None = None
+    right: bool = False
+
+
+def put(sheet: Worksheet, row: int, column: int, value: Value) -> Cell:
+    cell = sheet.cell(row, column)
+    assert isinstance(cell, Cell)
+    content = value.content
+    if isinstance(content, Money):
+        cell.value, cell.number_format = content.rounded, money_format(content.currency)
+    elif isinstance(content, date):
+        cell.value, cell.number_format = content, "yyyy-mm-dd"
+    elif content is not None:
+        cell.value = writable(content)
+        cell.data_type = "s"  # Else a name that starts with "=" would be a formula.
+    cell.alignment = RIGHT if value.right or isinstance(content, Money) else LEFT
+    if value.link and row <= MOST_LINKS:
+        cell.hyperlink, cell.font = value.link, LINK
+    if value.font:
+        cell.font = value.font
+    if value.fill:
+        cell.fill = PatternFill("solid", fgColor=value.fill)
+    if value.note:
+        cell.comment = Comment(writable(value.note), "Subsentry", width=340, height=50 + width_of(value.note) // 2)
+    return cell
+
+
+def table(sheet: Worksheet, header: Sequence[str], rows: Sequence[Sequence[Value]], top: int = 1) -> None:
+    for column, title in enumerate(header, start=1):
+        below = [row[column - 1] for row in rows]
+        right = any(value.right or isinstance(value.content, Money) for value in below)
+        put(sheet, top, column, Value(title, font=HEADER, fill=INK, right=right))
+        # The filter's arrow covers the end of a header.
+        widest = max([width_of(title) + 3, *(width_of(str(value.content or "")) for value in below)])
+        dimension = sheet.column_dimensions[get_column_letter(column)]
+        dimension.width = max(min(widest + 3, WIDEST_COLUMN), dimension.width if top > 1 else 0)
+    sheet.row_dimensions[top].height = 24
+    for number, values in enumerate(rows, start=top + 1):
+        sheet.row_dimensions[number].height = 20
+        for column, value in enumerate(values, start=1):
+            put(sheet, number, column, value).border = RULE
+
+
+def freeze_and_filter(sheet: Worksheet) -> None:
+    sheet.freeze_panes = "B2"
+    sheet.auto_filter.ref = sheet.dimensions
+    sheet.print_title_rows = "1:1"
+
+
+def set_up_page(sheet: Worksheet, label: str | None) -> None:
+    page: Any = sheet
+    page.sheet_view.showGridLines = False
+    page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
+    page.sheet_properties.pageSetUpPr.fitToPage = True
+    if label:
+        page.oddHeader.center.text = writable(label)[:200].replace("&", "&&")  # "&" starts a header code.
+
+
+def money_format(currency: str) -> str:
+    places = decimal_places(currency)
+    return f'#,##0{"." if places else ""}{"0" * places} "{"".join(filter(str.isalpha, currency))}"'
+
+
+def writable(text: str) -> str:
+    return UNWRITABLE.sub("", text)
+
+
+def width_of(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def clipped(text: str, width: int = WIDEST_COLUMN - 3) -> str:
+    if width_of(text) <= width:
+        return text
+    text = text[:width]
+    while width_of(text) >= width:
+        text = text[:-1]
+    return text.rstrip() + "…"

@@ -1,0 +1,141 @@
+"""Unsent mails to vendors: a cancellation, a request for better terms, or a request for a refund."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+
+from subsentry.language.voice import LANGUAGES, voice_for
+from subsentry.model.phrase import Phrase, _
+from subsentry.model.settings import Settings
+from subsentry.model.subscription import Basis, State, Status, Subscription
+from subsentry.reports.file_names import slug
+
+
+class Purpose(StrEnum):
+    CANCEL = "cancel"
+    RENEGOTIATE = "renegotiate"
+    REFUND = "refund"
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    row: Subscription
+    purpose: Purpose
+    subject: str
+    body: str
+
+
+def needs_action(row: Subscription, settings: Settings, today: date) -> bool:
+    horizon = today + timedelta(days=settings.notice_days)
+    soon = any(day and day <= horizon for day in (row.renewal.next, row.renewal.cancel_by))
+    return row.running and (soon or row.status is Status.WASTE)
+
+
+def why_no_draft(row: Subscription) -> Phrase | None:
+    if row.kept:
+        return _("You chose to keep it.")
+    if row.in_store:
+        return _("Cancel it in the store ({store}).", store=row.via)
+    if row.auto_renews is False and row.status is not Status.WASTE:
+        return _("It does not renew by itself.")
+    return None
+
+
+def purpose_for(row: Subscription, today: date) -> Purpose:
+    if row.status is Status.WASTE:
+        return Purpose.REFUND if row.recharge and (today - row.recharge.charge.day).days <= 90 else Purpose.CANCEL
+    recent_rise = row.rise and (row.rise.announced or (row.rise.day and (today - row.rise.day).days <= 90))
+    return Purpose.RENEGOTIATE if row.contract or recent_rise else Purpose.CANCEL
+
+
+def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft:
+    """In the vendor's language. For one that we lack English is the best guess, and with no mail the user's own."""
+    known = row.language if row.language in LANGUAGES else "en"
+    voice = voice_for(known if row.language else users_language)
+    subject, request = {Purpose.CANCEL: _cancel, Purpose.RENEGOTIATE: _renegotiate, Purpose.REFUND: _refund}[purpose](
+        row
+    )
+    paragraphs = [
+        voice(_("Hello,")),
+        "\n".join(map(voice, request)),
+        "\n".join(map(voice, _particulars(row))),
+        voice(_("Please confirm in writing.")),
+        voice(_("Thank you,")),
+    ]
+    title = f"[{row.label}] {voice(subject)}" if row.label else voice(subject)
+    return Draft(row, purpose, " ".join(title.split()), "\n\n".join(filter(None, paragraphs)) + "\n")
+
+
+def _cancel(row: Subscription) -> tuple[Phrase, list[Phrase]]:
+    request = [_("Please cancel my {service} subscription at the earliest possible date.", service=row.service)]
+    day = row.renewal.stoppable or row.renewal.next
+    if row.state is State.TRIAL and row.trial:
+        request.append(_("My free trial ends on {day}, and I do not want a paid plan.", day=row.trial.ends))
+    elif day and row.renewal.basis is Basis.LIKELY:
+        request.append(_("It must not renew again; I expect the next renewal around {day}.", day=day))
+    elif day:
+        request.append(_("It must not renew on {day}.", day=day))
+    return _("Cancellation of {service}", service=row.service), request
+
+
+def _renegotiate(row: Subscription) -> tuple[Phrase, list[Phrase]]:
+    request = [_("I am reviewing my {service} subscription before it renews.", service=row.service)]
+    if row.rise:
+        request.append(_("The price has been raised from {old} to {new}.", old=row.rise.old, new=row.rise.new))
+    if row.renewal.cancel_by:
+        request.append(_("Please send me your best offer before {day}, when I must decide.", day=row.renewal.cancel_by))
+    else:
+        request.append(_("Please send me your best offer."))
+    return _("Renewal terms for {service}", service=row.service), request
+
+
+def _refund(row: Subscription) -> tuple[Phrase, list[Phrase]]:
+    assert row.recharge
+    charge = row.recharge.charge
+    return _("Refund request for {service}", service=row.service), [
+        _("I cancelled my {service} subscription on {day}.", service=row.service, day=row.recharge.cancelled_on),
+        _("You charged me again on {day}.", day=charge.day),
+        _("Please refund that charge, and stop all further billing."),
+    ]
+
+
+def _particulars(row: Subscription) -> Iterator[Phrase]:
+    charge = row.recharge.charge if row.recharge else row.charges[-1] if row.charges else None
+    if row.account:
+        yield _("Account: {account}", account=row.account)
+    if row.plan:
+        yield _("Plan: {plan}", plan=row.plan)
+    if charge and charge.price:
+        yield _("Charge: {price} on {day}", price=charge.price, day=charge.day)
+    if charge and charge.invoice:
+        yield _("Invoice: {number}", number=charge.invoice)
+    if row.notice and row.renewal.cancel_by:
+        yield _("Last day for notice: {day}", day=row.renewal.cancel_by)
+
+
+def as_mail(draft: Draft, now: datetime) -> bytes:
+    from email.message import EmailMessage
+    from email.policy import SMTP
+    from email.utils import format_datetime
+
+    message = EmailMessage(SMTP)
+    if draft.row.contact and draft.row.contact.isascii() and len(draft.row.contact.split()) == 1:
+        message["To"] = draft.row.contact
+    message["Subject"] = draft.subject
+    message["Date"] = format_datetime(now)
+    message["X-Unsent"] = "1"  # Mail programs then open it for editing.
+    message["X-Subsentry"] = "draft"
+    if draft.row.label:
+        message["Sensitivity"] = "Company-Confidential"
+    message.set_content(draft.body)
+    return message.as_bytes()
+
+
+def draft_files(drafts: Sequence[Draft], now: datetime) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for draft in drafts:
+        stem = f"{draft.purpose}-{slug(draft.row.name)}"
+        name = f"{stem}-{len(files) + 1}.eml" if f"{stem}.eml" in files else f"{stem}.eml"
+        files[name] = as_mail(draft, now)
+    return files

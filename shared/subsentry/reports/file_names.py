@@ -1,0 +1,16 @@
+"""File names that are safe on every system, whatever the vendor calls itself."""
+
+import re
+
+from subsentry.model.source import Source
+
+LONGEST_SLUG = 40
+
+
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:LONGEST_SLUG].strip("-") or "unnamed"
+
+
+def source_name(source: Source) -> str:
+    service = source.findings[0].service if source.findings else source.title
+    return f"{source.date or source.seen_on}-{slug(service)}-{source.id[:8]}{source.suffix}"

@@ -1,0 +1,81 @@
+"""How a row's values are named wherever they are shown."""
+
+from collections.abc import Iterable
+
+from subsentry.language import catalogue
+from subsentry.language.rates import convert, rates_date
+from subsentry.language.voice import Voice
+from subsentry.model.money import Money, totals
+from subsentry.model.phrase import Phrase, _
+from subsentry.model.subscription import Basis, Status, Subscription
+
+STATUSES = {
+    Status.WASTE: _("Likely waste"),
+    Status.REVIEW: _("Review"),
+    Status.KEEP: _("Keep"),
+    Status.LAPSED: _("Lapsed?"),
+}
+CATEGORIES = {
+    "ai": _("AI tools"),
+    "books": _("Books"),
+    "creator": _("Creators"),
+    "developer": _("Developer tools"),
+    "education": _("Education"),
+    "fitness": _("Fitness"),
+    "food": _("Food"),
+    "gaming": _("Games"),
+    "music": _("Music"),
+    "news": _("News"),
+    "security": _("Security"),
+    "shopping": _("Shopping"),
+    "social": _("Social"),
+    "software": _("Software"),
+    "storage": _("Storage"),
+    "telecom": _("Phone and internet"),
+    "video": _("Video"),
+}
+
+
+def category(row: Subscription) -> Phrase | None:
+    service = catalogue.service(row.catalogue_id) if row.catalogue_id else None
+    return CATEGORIES.get(service.category) if service else None
+
+
+def what_for(row: Subscription, voice: Voice) -> str | None:
+    kind = category(row)
+    return row.plan or (voice(kind) if kind else None)
+
+
+def cost(row: Subscription, voice: Voice) -> str:
+    """Such as "9.99 USD monthly"."""
+    if row.price is None:
+        return voice(_("amount unknown"))
+    price = voice(_("about {price}", price=row.price) if row.usage else row.price)
+    return voice(_("{price} {cadence}", price=price, cadence=voice.cadence(row.period))) if row.period else price
+
+
+def next_renewal(row: Subscription, voice: Voice) -> str:
+    if row.renewal.next is None:
+        return voice(_("date unknown"))
+    estimate = row.renewal.basis is Basis.LIKELY
+    return voice(_("{day} (estimate)", day=row.renewal.next) if estimate else row.renewal.next)
+
+
+def total(prices: Iterable[Money], home_currency: str | None, voice: Voice) -> str:
+    """A sum for each currency. They are added up only with the date of the rate."""
+    sums = totals(prices)
+    apart = " + ".join(map(voice, sums))
+    together = converted(sums, home_currency) if home_currency else None
+    if together is None or [money.currency for money in sums] == [home_currency]:
+        return apart
+    return voice(_("{totals} (about {total} at ECB rates of {day})", totals=apart, total=together, day=rates_date()))
+
+
+def converted(prices: Iterable[Money], currency: str) -> Money | None:
+    """None if any currency has no rate: a total that leaves some out would mislead."""
+    parts = [convert(price, currency) for price in prices]
+    return totals(filter(None, parts))[0] if parts and all(parts) else None
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
