@@ -1,6 +1,13 @@
 import os
 
+import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+
+from subsentry.adapters.folder import Folder
+from subsentry.adapters.sqlite import SqliteStore
+from subsentry.cli.main import subsentry
+from subsentry.jobs.users import Users
 
 # No test may find real credentials, a real bot or the user's own data.
 for name in [name for name in os.environ if name.startswith(("AWS_", "SUBSENTRY_", "TELEGRAM_"))]:
@@ -14,6 +21,35 @@ os.environ.update(
 )
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def users(tmp_path):
+    return Users(SqliteStore(tmp_path / "store"), Folder(tmp_path / "files"), "UTC")
+
+
+@pytest.fixture
+def account(users):
+    return users.owner()
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """The command line, in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, on="2026-03-20", status=0):
+        env = {"SUBSENTRY_HOME": str(tmp_path / "home"), "SUBSENTRY_NOW": f"{on}T12:00:00Z", "TZ": "UTC"}
+        result = CliRunner().invoke(subsentry, list(map(str, words)), env=env, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run

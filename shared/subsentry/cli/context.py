@@ -1,6 +1,5 @@
 """What every command shares: the data folder, the clock, and the way to speak to the terminal."""
 
-import re
 import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -16,9 +15,6 @@ from subsentry.jobs.users import Users
 from subsentry.language.voice import Voice, voice_for
 from subsentry.model.phrase import Phrase
 from subsentry.model.settings import Settings
-
-# Text from mail must not be able to move the cursor or retitle the window.
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -57,7 +53,7 @@ class Context:
         return voice_for(self._language)
 
     def echo(self, text: Phrase | str = "", *, err: bool = False, **style: Any) -> None:
-        clean = printable(self.voice(text))
+        clean = self.voice(text)
         click.echo(click.style(clean, **style) if style else clean, err=err)
 
     def fail(self, cause: Phrase) -> NoReturn:
@@ -66,10 +62,6 @@ class Context:
 
 
 pass_context = click.make_pass_decorator(Context, ensure=True)
-
-
-def printable(text: str) -> str:
-    return CONTROL.sub("", text)
 
 
 def shared_options(command: Command) -> Command:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from subsentry.cli.context import printable
+from subsentry.language.voice import writable
 
 Cell = str | tuple[str, str]
 """Text, or text and its style."""
@@ -20,7 +20,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[Cell]], right: Co
     for row in rows:
         # As Text, so that brackets in a vendor's name are not taken for markup.
         styled = ((cell, "") if isinstance(cell, str) else cell for cell in row)
-        table.add_row(*(Text(printable(text), style) for text, style in styled))
+        table.add_row(*(Text(writable(text), style) for text, style in styled))
     console = Console()
     if not console.is_terminal:
         console.width = max(console.width, 200)  # A pipe has no width, and grep wants whole lines.

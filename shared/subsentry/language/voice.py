@@ -1,6 +1,7 @@
 """Phrases, dates, money and periods in one reader's language."""
 
 import gettext
+import re
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
@@ -12,6 +13,8 @@ from subsentry.model.phrase import Phrase, _, _n
 
 LOCALES = Path(__file__).parent / "locales"
 LANGUAGES = {"en": "English"}
+# From mail, these could move a terminal's cursor, fail to encode, or make a workbook that nothing can open.
+UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 NAMED_PERIODS = {
     WEEK: _("weekly"),
@@ -41,7 +44,7 @@ class Voice:
                 return self(_length(value))
             case list() | tuple():
                 return self._list(value)
-        return str(value)
+        return writable(str(value))
 
     def cadence(self, period: Period) -> str:
         return self(NAMED_PERIODS.get(period) or _("every {length}", length=period))
@@ -76,6 +79,10 @@ class Voice:
     def _list(self, values: Sequence[object]) -> str:
         # Translators: what stands between the items of a list.
         return self(_(", ")).join(map(self, values))
+
+
+def writable(text: str) -> str:
+    return UNWRITABLE.sub("", text)
 
 
 @cache

@@ -11,7 +11,6 @@ from subsentry.model.money import Money
 from subsentry.model.subscription import Charge
 
 SAME_PAYMENT_DAYS = 3
-# A number that is quoted for longer than this names the account or the first order, not one invoice.
 INVOICE_LIFE_DAYS = 75
 MOST_COMPARED = 20
 
@@ -71,13 +70,13 @@ def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
 
 
 def _lasting_numbers(charges: Sequence[Evidence]) -> set[str]:
-    first: dict[str, date] = {}
-    return {
-        number
-        for charge in charges
-        if (number := charge.finding.invoice)
-        and (charge.day - first.setdefault(number, charge.day)).days > INVOICE_LIFE_DAYS
-    }
+    """A number that is quoted month after month names the account or the first order, not one invoice."""
+    quoted: dict[str, list[date]] = defaultdict(list)
+    for charge in charges:
+        days = quoted[charge.finding.invoice] if charge.finding.invoice else []
+        if not days or (charge.day - days[-1]).days >= 25:
+            days.append(charge.day)
+    return {number for number, days in quoted.items() if len(days) > 2 or (days[-1] - days[0]).days > INVOICE_LIFE_DAYS}
 
 
 def _near(charge: Evidence, index: dict[object, list[list[Evidence]]]) -> Iterator[list[Evidence]]:

@@ -112,6 +112,8 @@ def _is_relevant(path: Path) -> bool:
     try:
         if path.is_dir():
             return True
+        if path.match("subscriptions-*.xlsx") and (path.parent / "sources" / OUTPUT_MARKER).exists():
+            return False
         # Opening a pipe or a device could wait for ever. A broken link is kept, to be reported.
         is_special = path.exists() and not path.is_file()
     except OSError:

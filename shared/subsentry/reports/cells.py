@@ -1,6 +1,5 @@
 """Writing to a sheet so that text stays text and the file always opens."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,10 +12,9 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
+from subsentry.language.voice import writable
 from subsentry.model.money import Money, decimal_places
 
-# openpyxl raises on the control characters, and saves the others into a file that nothing can open.
-UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 MOST_LINKS = 65_000
 WIDEST_COLUMN = 44
 
@@ -100,10 +98,6 @@ def set_up_page(sheet: Worksheet, label: str | None) -> None:
 def money_format(currency: str) -> str:
     places = decimal_places(currency)
     return f'#,##0{"." if places else ""}{"0" * places} "{"".join(filter(str.isalpha, currency))}"'
-
-
-def writable(text: str) -> str:
-    return UNWRITABLE.sub("", text)
 
 
 def width_of(text: str) -> int:

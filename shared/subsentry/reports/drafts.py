@@ -63,7 +63,7 @@ def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft
         voice(_("Please confirm in writing.")),
         voice(_("Thank you,")),
     ]
-    title = f"[{row.label}] {voice(subject)}" if row.label else voice(subject)
+    title = f"[{voice(row.label)}] {voice(subject)}" if row.label else voice(subject)
     return Draft(row, purpose, " ".join(title.split()), "\n\n".join(filter(None, paragraphs)) + "\n")
 
 
