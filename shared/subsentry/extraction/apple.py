@@ -72,7 +72,7 @@ def _tax_factor(reader: PageReader, items: list[_Item]) -> Decimal:
 
 
 def _facts_of(page: Page, item: _Item, tax_factor: Decimal) -> Facts:
-    app = item.app.text.partition(" (")[0]
+    app = "iCloud+" if item.app.text.startswith("iCloud") else item.app.text.partition(" (")[0]
     plan = plan_name(page, item.plan.text) if item.plan is not item.app else None
     price = item.price.value.times(tax_factor) if item.price else None
     return {

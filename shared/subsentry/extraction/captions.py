@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Quoted
-from subsentry.language.words import Hit
+from subsentry.language.words import FIRST_UNSPACED_LETTER, Hit
 
-_NAME_END = re.compile(r"[#,:;!?|(\[<、。」』】]|\s[-–—·•]\s|\.\s|\.$")
+_NAME_END = re.compile(r"[#,:;!?|(\[<\"”、。」』】]|\s[-–—·•]\s|\.\s|\.$")
 _NAME_START = re.compile(r".*(?:[:;!?,|\]、。「『【]|\s[-–—·•]\s)")
 _LINKING_WORDS = frozenset({"&", "of", "de", "du", "la", "der", "van", "von", "+"})
 LONGEST_NAME_WORDS = 6
@@ -37,7 +37,8 @@ def names(page: Page, meaning: str, among: Sequence[Passage]) -> Iterator[Quoted
 
 def leading_name(text: str) -> str:
     """`Acme Cloud` from `Acme Cloud was unsuccessful`."""
-    words = _NAME_END.split(text.lstrip("\"'“「『【"), maxsplit=1)[0].split()[:LONGEST_NAME_WORDS]
+    name = _NAME_END.split(text.lstrip("\"'“「『【"), maxsplit=1)[0]
+    words = name.split()[:LONGEST_NAME_WORDS]
     return " ".join(_capitalised_run(words)).strip("\"'”")
 
 
@@ -45,9 +46,9 @@ def is_generic(page: Page, name: str) -> bool:
     """Nothing is left once billing words, periods and values are taken out, as with `Monthly Subscription`."""
     passage = page.passage_of(name)
     spans = [part for hit in passage.hits for part in hit.parts]
-    spans += [(found.start, found.end) for found in (*passage.periods, *passage.lengths, *passage.dates)]
+    spans += [(found.start, found.end) for found in (*passage.periods, *passage.lengths)]
     rest = [letter for at, letter in enumerate(name) if not any(start <= at < end for start, end in spans)]
-    return bool(passage.amounts) or "@" in name or not any(map(str.isalpha, rest))
+    return bool(passage.amounts or passage.dates) or "@" in name or not any(map(str.isalpha, rest))
 
 
 def _trailing_name(passage: Passage, label: Hit) -> str:
@@ -63,6 +64,8 @@ def _capitalised_run(words: list[str]) -> list[str]:
     run: list[str] = []
     for word in words:
         if word.islower() and word[0].isalpha() and word not in _LINKING_WORDS and "." not in word:
+            break
+        if run and run[-1].isascii() and word[0] >= FIRST_UNSPACED_LETTER:
             break
         run.append(word)
     while run and run[-1] in _LINKING_WORDS:

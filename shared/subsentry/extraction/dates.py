@@ -53,6 +53,12 @@ class Dates:
         last = self.ahead(since, "last_day")
         return Quoted(last.value + ONE_DAY, last.words) if last else None
 
+    def period_paid_for(self, charged: Quoted[date] | None) -> Quoted[Period] | None:
+        """`For service through` makes a range with the day of the charge."""
+        last = self.ahead(charged.value, "last_day") if charged else None
+        period = period_between(charged.value, last.value) if charged and last else None
+        return Quoted(period, last.words) if period and last else None
+
     def cycles(self) -> list[Quoted[tuple[date, Period]]]:
         """The start and length of each date range that is a whole billing period."""
         return [

@@ -11,9 +11,10 @@ from subsentry.extraction.go_betweens import GoBetween, go_between_of
 from subsentry.extraction.google_play import read_google_play
 from subsentry.extraction.page import Page, lay_out
 from subsentry.extraction.passage import Quoted
+from subsentry.extraction.patreon import read_patreon
 from subsentry.extraction.screening import looks_like_billing
 from subsentry.extraction.vendors import vendor_of
-from subsentry.language.catalogue import find_service
+from subsentry.language.catalogue import Service, find_service
 from subsentry.language.names import without_legal_form
 from subsentry.model.finding import LONGEST_NAME, Finding, Kind
 from subsentry.reading.document import Document
@@ -21,6 +22,7 @@ from subsentry.reading.document import Document
 LAYOUTS: dict[str | None, Callable[[PageReader, Facts], list[Facts]]] = {
     "apple": read_apple,
     "google_play": read_google_play,
+    "patreon": read_patreon,
 }
 _TAGLINE = re.compile(r":\s|\s[-–—|]\s")
 
@@ -40,10 +42,10 @@ def extract(document: Document, home_currency: str | None = None, extra_words: S
             reader, facts = attached, more
         elif more and facts:
             facts = _completed(facts, more)
-    if not facts or not _says_enough(facts):
+    if not facts:
         return []
     via = go_between_of(body.page)
-    facts |= {"service": vendor_of(reader.page, via), **_contacts(body.page, via)}
+    facts |= {"service": vendor_of(reader.page, via, _value(facts, "kind")), **_contacts(body.page, via)}
     layout = LAYOUTS.get(via.layout if via else None)
     items = layout(reader, facts) if layout else [facts]
     return [finding for item in items if (finding := _finding(item, via, reader.page.language))]
@@ -69,7 +71,7 @@ def _replaces(attached: Facts, body: Facts | None) -> bool:
     """An attachment stands in for a covering note. General terms, which have no date, never do."""
     if _value(attached, "kind") is Kind.CONTRACT:
         return bool(attached["next_date"]) and (body is None or not body.get("invoice"))
-    return body is None or not _says_enough(body)
+    return body is None
 
 
 def _completed(body: Facts, attached: Facts) -> Facts:
@@ -77,16 +79,6 @@ def _completed(body: Facts, attached: Facts) -> Facts:
         return body
     known = {field: quoted for field, quoted in body.items() if quoted}
     return attached | known
-
-
-def _says_enough(facts: Facts) -> bool:
-    """A cue alone may be a turn of phrase; a finding also needs a value, or a subscription to be about."""
-    kind = _value(facts, "kind")
-    if kind is Kind.CHARGE:
-        return any(facts.get(field) for field in ("price", "next_date", "invoice"))
-    if kind is Kind.RENEWAL_NOTICE:
-        return any(facts.get(field) for field in ("price", "next_date", "period"))
-    return kind is not Kind.REFUND or bool(facts.get("price") or facts.get("recurring"))
 
 
 def _contacts(page: Page, via: GoBetween | None) -> Facts:
@@ -99,8 +91,8 @@ def _finding(facts: Facts, via: GoBetween | None, language: str) -> Finding | No
     named = facts["service"]
     if named is None:
         return None
-    name = without_legal_form(_TAGLINE.split(named.value, maxsplit=1)[0]) or named.value
-    known = find_service(named.value) or find_service(name)
+    name = without_legal_form(_TAGLINE.split(named.value, maxsplit=1)[0].strip("®©")) or named.value
+    known = _catalogued(name, _value(facts, "plan")) or find_service(named.value)
     facts = facts | {"service": Quoted(known.name if known else name[:LONGEST_NAME], named.words)}
     read = {field: quoted for field, quoted in facts.items() if quoted}
     return Finding(
@@ -110,3 +102,9 @@ def _finding(facts: Facts, via: GoBetween | None, language: str) -> Finding | No
         language=language,
         quotes={field: quoted.words for field, quoted in read.items()},
     )
+
+
+def _catalogued(name: str, plan: str | None) -> Service | None:
+    """A store lists `YouTube` with the plan `YouTube Premium`, and `Claude by Anthropic` with its maker."""
+    by_plan = find_service(plan) if plan and plan.startswith(name) else None
+    return by_plan or find_service(name) or find_service(name.partition(" by ")[0])

@@ -52,18 +52,43 @@ class PageReader:
         facts: Facts = {"kind": kind, "date": self._sent, "auto_renews": auto_renewal(self.page)}
         facts |= read()
         facts.setdefault("recurring", self._recurring(facts))
-        return facts
+        return facts if self._holds(kind.value, facts) else None
+
+    def _holds(self, kind: Kind, facts: Facts) -> bool:
+        """A cue alone may be a turn of phrase: the values have to bear it out."""
+        cues, recurring = self.cues, facts["recurring"]
+        price, scheduled = facts.get("price"), facts.get("period") or facts.get("next_date")
+        subscribed = self.page.stating("topic.subscription")
+        if kind is Kind.CHARGE:
+            receipt = self._total or cues.strength("paid") or cues.in_subject("bill")
+            signup = cues.strength("signup") and (facts["next_date"] or (price and scheduled and subscribed))
+            renewed = cues.leads("paid") and recurring and recurring.value
+            return bool((receipt and (price or facts["next_date"])) or signup or renewed or cues.leads("issued"))
+        if kind is Kind.RENEWAL_NOTICE:
+            return bool(facts["next_date"] or cues.in_subject("renewal") or (price and cues.leads("renewal")))
+        if kind is Kind.PRICE_CHANGE:
+            return bool(subscribed or (cues.in_subject("price_change") and (scheduled or facts["old_price"])))
+        if kind is Kind.REFUND and not price:
+            return bool(recurring and recurring.value)
+        return not recurring or recurring.value
 
     def _kind(self) -> Quoted[Kind] | None:
         kind = self.cues.kind(self._total)
         if self._is_contract():
             return self.cues.quote(Kind.CONTRACT, "contract")
-        if kind and kind.value is Kind.CHARGE and self._total and not self._total.amount:
-            trial = self.page.stating("topic.trial")
-            return Quoted(Kind.TRIAL, trial.words) if trial and not self.cues.strength("trial_over") else kind
+        costs_nothing = not self._total.amount if self._total else not self.cues.strength("paid")
+        if kind and kind.value is Kind.CHARGE and costs_nothing:
+            return self._trial_signed_up() or kind
         if kind is None and self._total and (total := self.prices.stated_total()):
             return Quoted(Kind.CHARGE, total.words)
         return kind
+
+    def _trial_signed_up(self) -> Quoted[Kind] | None:
+        """An order or a new subscription that costs nothing today, and has a trial among its terms."""
+        if self.cues.strength("trial_over") or not (self._total or self.cues.strength("signup")):
+            return None
+        terms = (p for p in self.page.down_to(Place.BODY) if p.states("topic.trial") and not p.says("event.offer"))
+        return next((Quoted(Kind.TRIAL, passage.quote()) for passage in terms), None)
 
     def _is_contract(self) -> bool:
         """A contract's clauses speak of payments, failures and cancelling, but it is not headed by them."""
@@ -80,8 +105,10 @@ class PageReader:
         announced = self.prices.announced()
         if price is None and self.cues.strength("signup"):
             price = announced
-        unpaid = not self.cues.strength("paid")
-        return self._priced(price) | {
+        unpaid = not self.cues.in_subject("paid") and not any(c.value.amount for c in labelled(self.prices.all, "paid"))
+        priced = self._priced(price)
+        return priced | {
+            "period": priced["period"] or self.dates.period_paid_for(charged),
             "date": charged,
             "next_date": self.dates.ahead(later, "next") or self._paid_until(later),
             "next_price": announced if announced and price and announced.value != price.value else None,
@@ -155,6 +182,8 @@ class PageReader:
 
     def _recurring(self, facts: Facts) -> Quoted[bool] | None:
         kind = facts["kind"]
+        if kind and kind.value is Kind.CANCELLATION and self.page.stating("topic.one_off", Place.OPENING):
+            return self.page.stating("topic.subscription") or Quoted(False, kind.words)
         if kind and kind.value not in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
             return Quoted(True, kind.words)
         one_off = self.page.stating("topic.one_off")

@@ -6,6 +6,8 @@ from subsentry.model.finding import Kind
 from subsentry.model.money import Money
 
 PLACE_WEIGHTS = {Place.SUBJECT: 3.0, Place.OPENING: 2.0, Place.BODY: 1.0, Place.FOOTER: 0.0}
+BRIEF = 40
+"""The most passages that a notice has."""
 FURTHER_CUES = 0.25
 """What a cue adds for being repeated in a second passage."""
 
@@ -17,6 +19,7 @@ EVENTS = {
     "price_change": (Kind.PRICE_CHANGE, 1.8),
     "trial": (Kind.TRIAL, 1.8),
     "paid": (Kind.CHARGE, 1.5),
+    "issued": (Kind.CHARGE, 1.1),
     "renewal": (Kind.RENEWAL_NOTICE, 1.0),
     "bill": (Kind.CHARGE, 0.95),
     "signup": (Kind.CHARGE, 0.8),
@@ -64,6 +67,13 @@ class Cues:
     def kind(self, total: Money | None) -> Quoted[Kind] | None:
         """`total` is the page's labelled total, which tells a receipt from a trial or a reminder."""
         scores = {event: self.strength(event) * weight for event, (_, weight) in EVENTS.items()}
+        is_brief_notice = len(self._page.passages) <= BRIEF and self._page.stating("topic.subscription")
+        if not is_brief_notice:
+            # Deep in a long mail, or in one about something else, these words are small print.
+            scores = {
+                event: score * (self.leads(event) or event in ("paid", "bill", "trial"))
+                for event, score in scores.items()
+            }
         paid = bool(total and total.amount)
         if self.strength("trial_over") and not self.in_subject("trial"):
             scores["trial"] = 0

@@ -15,7 +15,7 @@ from subsentry.model.period import WEEK, Period
 LONGEST = Period(10, "Y")
 
 # How sure each kind of evidence is. "$2 a month, billed annually" is why BILLED outranks the rest.
-BILLED, BESIDE_PRICE, DATE_RANGE, PLAN_NAME, BESIDE_OTHER_PRICE, MENTIONED = range(6, 0, -1)
+BILLED, BESIDE_PRICE, DATE_RANGE, PLAN_NAME, WITH_PRICE, BESIDE_OTHER_PRICE, MENTIONED = range(7, 0, -1)
 
 
 class Periods:
@@ -51,11 +51,14 @@ class Periods:
                 yield BESIDE_OTHER_PRICE, Quoted(period, amount.quoted.words)
         for cycle in self._dates.cycles():
             yield DATE_RANGE, Quoted(cycle.value[1], cycle.words)
+        priced = {c.passage for c in self._prices.all if c.value == price}
         for found in filter(_is_own, self._periods):
             if found.label == "billing":
                 yield BILLED, found.quoted
             elif found.label == "plan":
                 yield PLAN_NAME, found.quoted
+            elif found.label != "other" and found.passage in priced:
+                yield WITH_PRICE, found.quoted
             elif found.label != "other" and not found.passage.amounts and _names_plan(found):
                 yield MENTIONED, found.quoted
 

@@ -65,7 +65,7 @@ class Prices:
     def new(self) -> Quoted[Money] | None:
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
-        return first(labelled(others, "new", "coming")) or unanimous(others)
+        return first(labelled(others, "new", "total", "coming")) or unanimous(others)
 
     def old(self) -> Quoted[Money] | None:
         return first(labelled(self._own, "old"))

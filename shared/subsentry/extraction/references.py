@@ -1,6 +1,7 @@
 """Invoice and account numbers, plans and seats. The ledger matches on these, so a doubtful one is left out."""
 
 import re
+from itertools import takewhile
 
 from subsentry.extraction.captions import is_generic, texts_after
 from subsentry.extraction.page import Page
@@ -36,12 +37,22 @@ def plan_name(page: Page, text: str) -> str | None:
     """Without the dates, amounts and quantities that would make it another plan next month."""
     passage = page.passage_of(_BRACKETS.sub("", text).strip())
     values = (*passage.amounts, *passage.dates, *passage.ranges)
-    name = passage.text[: min((found.start for found in values), default=None)]
-    name = " ".join(_PLAN_END.split(name, maxsplit=1)[0].split()).strip(" -–—.(")
-    if not name or len(name) > LONGEST_PLAN or name[0].isdigit() or name[0].islower() or is_generic(page, name):
+    words = _PLAN_END.split(passage.text[: min((found.start for found in values), default=None)])[0].split()
+    name = " ".join(takewhile(lambda word: not _is_month(page, word), words)).strip(" -–—.(")
+    if not name or len(name) > LONGEST_PLAN or name[0].isdigit() or name[0].islower() or not _is_name(page, name):
         return None
-    dated = page.passage_of(f"1 {name.split()[-1]} 2000").dates
-    return None if dated or page.passage_of(name).says("price.amount", "price.total", "price.price") else name
+    return name
+
+
+def _is_name(page: Page, name: str) -> bool:
+    """`Premium` names a plan, though it would not name a vendor."""
+    passage = page.passage_of(name)
+    is_label = passage.says("price.amount", "price.total", "price.price")
+    return not is_label and (passage.says("name.tier") or not is_generic(page, name))
+
+
+def _is_month(page: Page, word: str) -> bool:
+    return bool(page.passage_of(f"1 {word} 2000").dates)
 
 
 def seats(page: Page, meaning: str) -> Quoted[int] | None:

@@ -1,11 +1,11 @@
 """A contract's start, terms, notice period and renewal."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from subsentry.extraction.dates import Dates, period_between
-from subsentry.extraction.labels import first, labelled
+from subsentry.extraction.labels import Candidate, first, labelled, unanimous
 from subsentry.extraction.page import Page
-from subsentry.extraction.passage import Place, Quoted
+from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.periods import Periods
 from subsentry.model.period import Period
 
@@ -15,9 +15,7 @@ class Terms:
         self._page, self._dates = page, dates
         self.first_term = first(labelled(periods.lengths, "first_term"))
         self.term = first(labelled(periods.lengths, "term"))
-        notices = [c for c in labelled(periods.lengths, "notice") if not c.passage.says("event.price_change")]
-        # Contracts give notice periods for many things; the one that stops the renewal is wanted.
-        self.notice = first([c for c in notices if c.passage.says("topic.auto_renewal", "length.term")] or notices)
+        self.notice = _notice(page, labelled(periods.lengths, "notice"))
 
     def count(self) -> int:
         return sum(term is not None for term in (self.first_term, self.term, self.notice))
@@ -27,14 +25,13 @@ class Terms:
         return first(labelled(self._dates.written, "start")) or (span and Quoted(span.value[0], span.words))
 
     def renewal(self) -> Quoted[date] | None:
-        """As stated, else the day after the first term."""
-        if stated := first(labelled(self._dates.written, "next")):
+        """The renewal or end as stated, else the start plus the first term. A payment date is neither."""
+        renewals = [c for c in labelled(self._dates.written, "next") if _is_about_renewal(c.caption or c.passage)]
+        ends = labelled(self._dates.written, "end", "last_day")
+        term_ends = [c for c in ends if c.passage.says("length.first_term", "event.contract") or c.passage.is_heading]
+        if stated := first(renewals + term_ends):
             return stated
-        start, end = self.start(), first(labelled(self._dates.written, "end", "last_day"))
-        if end:
-            same_day = start is not None and start.value.day == end.value.day
-            return Quoted(end.value + timedelta(days=0 if same_day else 1), end.words)
-        length = self.first_term
+        start, length = self.start(), self.first_term
         if not length and (span := self._span()):
             length = Quoted(span.value[1], span.words)
         return Quoted(length.value.after(start.value), f"{start.words} {length.words}") if start and length else None
@@ -47,8 +44,22 @@ class Terms:
         return None
 
 
+def _is_about_renewal(passage: Passage) -> bool:
+    return passage.says("renewal.automatic", "topic.subscription", "length.term")
+
+
+def _notice(page: Page, notices: list[Candidate[Period]]) -> Quoted[Period] | None:
+    """Contracts give notice periods for many things. The one that stops the renewal stands by it, or ends it all."""
+    notices = [c for c in notices if not c.passage.says("event.price_change", "topic.dispute")]
+    renewals = {passage.index for passage in page.passages if passage.says("renewal.automatic", "length.term")}
+    for distance in (0, 1, 2):
+        if beside := [c for c in notices if c.passage.index - distance in renewals]:
+            return first(beside)
+    return unanimous(notices) or first([c for c in notices if c.passage.says("topic.ending")])
+
+
 def auto_renewal(page: Page) -> Quoted[bool] | None:
-    if off := page.stating("topic.no_renewal"):
+    if off := page.stating("renewal.manual"):
         return Quoted(False, off.words)
-    saying = (passage for passage in page.down_to(Place.BODY) if passage.says("topic.auto_renewal"))
+    saying = (passage for passage in page.down_to(Place.BODY) if passage.says("renewal.automatic"))
     return next((Quoted(True, passage.quote()) for passage in saying), None)

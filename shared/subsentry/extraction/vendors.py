@@ -1,7 +1,7 @@
 """Whose product the page is about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from subsentry.extraction.captions import is_generic, leading_name, names, texts_after
@@ -9,24 +9,33 @@ from subsentry.extraction.go_betweens import GoBetween
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.senders import brand_of, display_name, domain_of
-from subsentry.language.catalogue import mentioned_in, services_at
+from subsentry.language.catalogue import find_service, mentioned_in, services_at
 from subsentry.language.names import vendor_key, without_legal_form
+from subsentry.model.finding import Kind
 
 _SUBJECT_TAG = re.compile(r"[\[【]([^\]】]{2,40})[\]】]")
 
 
-def vendor_of(page: Page, via: GoBetween | None) -> Quoted[str] | None:
+def vendor_of(page: Page, via: GoBetween | None, kind: Kind) -> Quoted[str] | None:
     if via and via.sent(page.document.sender):
         return _behind(page, via)
+    # A contract is often passed on by a colleague or a signing service.
+    passed_on = kind is Kind.CONTRACT and not _mentions(page.down_to(Place.OPENING), display_name(page))
     if not brand_of(page.document.sender):
-        return next(chain(_parties(page), _letterhead(page), _named(page), _sender(page)), None)
-    return next(chain(_catalogued(page), _sender(page), _named(page), _domain(page)), None)
+        return next(chain(_parties(page), _letterhead(page), _sender(page)), None)
+    in_text = chain(_parties(page), _companies(page)) if passed_on and not find_service(display_name(page)) else ()
+    return next(chain(in_text, _catalogued(page), _sender(page), _named(page), _domain(page)), None)
+
+
+def _mentions(passages: Sequence[Passage], name: str) -> bool:
+    return bool(name) and any(name.casefold() in passage.text.casefold() for passage in passages)
 
 
 def _behind(page: Page, via: GoBetween) -> Quoted[str]:
     """A go-between that names nobody else is selling something of its own."""
     own = (Quoted(name, p.quote()) for p in page.down_to(Place.OPENING) for name in via.own if name in p.text)
-    found = chain(own, _sender(page), _named(page), _letterhead(page))
+    sender = [Quoted(name, f"From: {page.document.sender_name}")] if (name := display_name(page)) else []
+    found = chain(own, sender, _named(page), _letterhead(page))
     return next((name for name in found if not via.is_called(name.value)), Quoted(via.name, f"From: {via.name}"))
 
 
@@ -44,17 +53,21 @@ def _sender(page: Page) -> Iterator[Quoted[str]]:
     name = display_name(page)
     if not name:
         return
-    # An employee's name is on neither the domain nor the subject, and the company's is.
-    key, brand = vendor_key(name), vendor_key(brand_of(page.document.sender))
-    if brand not in key and key not in brand and key not in vendor_key(page.subject.text):
-        yield from _spelled_in(page.down_to(Place.OPENING), brand)
+    top = page.down_to(Place.OPENING)
+    if not _mentions(top, name) and not find_service(name):
+        # It may be an employee's name or an account system's, while the text names the company or the product.
+        key, brand = vendor_key(name), vendor_key(brand_of(page.document.sender))
+        if not _mentions(page.passages, name):
+            yield from (Quoted(s.name, p.quote()) for p in top[:3] for s in mentioned_in(p.text) if p.is_heading)
+        if brand not in key and key not in brand:
+            yield from _spelled_in(top, brand)
     yield Quoted(name, f"From: {page.document.sender_name}")
 
 
 def _named(page: Page) -> Iterator[Quoted[str]]:
     top, body = page.down_to(Place.OPENING), page.down_to(Place.BODY)
     yield from names(page, "name.merchant", top)
-    if (tag := _SUBJECT_TAG.match(page.subject.text)) and not is_generic(page, tag[1]):
+    if (tag := _SUBJECT_TAG.match(page.subject.text)) and not is_generic(page, tag[1]) and not tag[1][-1].isdigit():
         yield Quoted(tag[1], page.subject.quote())
     yield from names(page, "name.product", top)
     yield from names(page, "name.merchant", body)
@@ -87,16 +100,30 @@ def _parties(page: Page) -> Iterator[Quoted[str]]:
                 yield Quoted(name, passage.quote())
 
 
-def _letterhead(page: Page) -> Iterator[Quoted[str]]:
-    """For a file: the first company that is not the addressee, else a known service, else the top line."""
-    lines = [p for p in page.passages[1:] if not any(n.says("name.customer") for n in (p, *p.before[:1], p.above or p))]
-    for passage in lines:
-        name = leading_name(passage.text.removeprefix("©").lstrip(" 0123456789"))
+def _companies(page: Page) -> Iterator[Quoted[str]]:
+    """Lines that open with a company's legal name, other than the addressee's."""
+    for passage in _not_addressee(page):
+        name = leading_name(passage.text.removeprefix("©").lstrip(" 0123456789").replace(", ", " ", 1))
         if name and without_legal_form(name) != name:
             yield Quoted(name, passage.quote())
-    top = [passage for passage in lines if passage.place >= Place.OPENING]
-    yield from (Quoted(s.name, p.quote()) for p in (page.subject, *top) for s in mentioned_in(p.text))
+
+
+def _letterhead(page: Page) -> Iterator[Quoted[str]]:
+    """With no sender to go by: a known service in the title, a company, a name that is labelled, the top line."""
+    top = [passage for passage in _not_addressee(page) if passage.place >= Place.OPENING]
+    yield from (Quoted(s.name, p.quote()) for p in (page.subject, *top[:2]) for s in mentioned_in(p.text))
+    yield from names(page, "name.merchant", page.down_to(Place.OPENING))
+    yield from _companies(page)
     yield from _named(page)
+    yield from (Quoted(s.name, p.quote()) for p in top for s in mentioned_in(p.text))
     for passage in top[:3]:
         if leading_name(passage.text) == passage.text and not is_generic(page, passage.text):
             yield Quoted(passage.text, passage.quote())
+
+
+def _not_addressee(page: Page) -> list[Passage]:
+    def is_addressee(passage: Passage) -> bool:
+        label = passage.above or next(iter(passage.before), passage)
+        return any(line.is_heading and line.says("name.customer") for line in (passage, label))
+
+    return [passage for passage in page.passages[1:] if not is_addressee(passage)]

@@ -1,0 +1,22 @@
+"""Patreon's receipt, which takes one payment for several creators."""
+
+from decimal import Decimal
+
+from subsentry.extraction.captions import is_generic
+from subsentry.extraction.facts import Facts, PageReader
+from subsentry.extraction.passage import Quoted
+from subsentry.extraction.prices import period_beside
+
+
+def read_patreon(reader: PageReader, facts: Facts) -> list[Facts]:
+    """Each creator's name stands above a rate. Unless the rates add up to the total, it stays one charge."""
+    pledges: list[Facts] = []
+    pledged = Decimal(0)
+    for rate in reader.prices.all:
+        period, creator = period_beside(rate), next(iter(rate.passage.before), None)
+        if period and creator and creator.is_heading and not is_generic(reader.page, creator.text):
+            name, words = Quoted(creator.text, creator.quote()), rate.quoted.words
+            pledges.append(facts | {"service": name, "price": rate.quoted, "period": Quoted(period, words)})
+            pledged += rate.value.amount
+    total = facts.get("price")
+    return pledges if pledges and total and total.value.amount == pledged else [facts]
