@@ -1,8 +1,10 @@
 """What the jobs need from the outside world."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Protocol
+
+from subsentry.model.message import Block
 
 
 class Store(Protocol):
@@ -32,3 +34,32 @@ class Files(Protocol):
     def list(self, prefix: str) -> Iterator[str]: ...
 
     def delete(self, path: str) -> None: ...
+
+
+class Unreachable(Exception):
+    """Telegram did not answer, or asked us to wait. A retry can mend it."""
+
+
+class Blocked(Exception):
+    """The user has blocked the bot or left Telegram."""
+
+
+class Rejected(Exception):
+    """Telegram refused the request itself, so the same request would fail again."""
+
+
+class Messenger(Protocol):
+    """Each method may raise any of the three errors above."""
+
+    def send(self, chat: int, blocks: Sequence[Block], sent: Callable[[Sequence[Block]], None] | None = None) -> None:
+        """A long message goes in parts. After each, `sent` is told which blocks are now delivered in full."""
+
+    def send_file(self, chat: int, name: str, data: bytes) -> None: ...
+
+    def acknowledge(self, press: str) -> None:
+        """Stop a button spinning. Never raises: a late or lost answer does no harm."""
+
+    def download(self, file_id: str) -> bytes: ...
+
+    def start_link(self, payload: str) -> str:
+        """A link that opens the bot and sends `/start payload`."""

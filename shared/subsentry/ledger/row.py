@@ -43,10 +43,22 @@ class Row:
         self.term_end = term_end(self.contract, choices) if self.contract else None
         self.terms = term_schedule(self.contract, self.term_end, today) if self.contract and self.term_end else None
 
-        self.via = self.billing.payments[-1].finding.via if self.billing.payments else history.newest(lambda f: f.via)
+        self.via = self._via()
         stated_notice = choices.period(Field.NOTICE) or history.newest(lambda finding: finding.notice)
         self.notice = stated_notice or (DAY if self.via == "Apple" else None)
         self.ending = ending_of(history, self.billing, choices, self.notice, self._bound_until)
+
+    def _via(self) -> str | None:
+        """Who bills it now. A receipt from the vendor itself means that there is no go-between any more."""
+        last = self.billing.payments[-1] if self.billing.payments else None
+        since = (n.finding.via for n in reversed(self.history.notices) if last is None or n.day > last.day)
+        return next(filter(None, since), last.finding.via if last else None)
+
+    def _plan(self) -> str | None:
+        """A name from an earlier spell with this vendor says nothing of today's plan."""
+        evidence = self.history.evidence
+        recent = takewhile(lambda item: item.day >= LAPSE_WITH_NO_PERIOD.before(evidence[-1].day), reversed(evidence))
+        return next((item.finding.plan for item in recent if item.finding.plan), None)
 
     def subscription(self) -> Subscription:
         history, billing, state = self.history, self.billing, self.state
@@ -65,7 +77,7 @@ class Row:
             sources=tuple({item.source.id: item.source for item in history.evidence}.values()),
             last_evidence=history.evidence[-1].day,
             catalogue_id=named.newest(lambda f: f.catalogue_id) or history.newest(lambda f: f.catalogue_id),
-            plan=history.newest(lambda finding: finding.plan),
+            plan=self._plan(),
             via=self.via,
             account=history.newest(lambda finding: finding.account),
             price=pricing.price,

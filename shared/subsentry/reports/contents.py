@@ -46,7 +46,7 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
     settings, today = ledger.settings, ledger.today
     worthwhile = [row for row in ledger.listed if _worth_reporting(row, settings)]
     linked = [(row, _with_a_source(row, is_stored)) for row in worthwhile]
-    rows = sorted((row for _original, row in linked if row), key=lambda row: firm_date(row) or date.max)
+    rows = sorted((row for _original, row in linked if row), key=_place)
     past = [row for row in ledger.rows if not row.listed]
     acted_on = [(row, why_no_draft(row)) for row in rows if needs_action(row, settings, today)]
     shown = [row.source for row in rows] + [c.source for row in (*rows, *past) for c in (*row.charges, *row.refunds)]
@@ -65,6 +65,10 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
         oldest_mail=min((source.date for source in mail if source.date), default=None),
         has_contracts=any(finding.kind is Kind.CONTRACT for source in mail for finding in source.findings),
     )
+
+
+def _place(row: Subscription) -> tuple[date, bool]:
+    return firm_date(row) or date.max, not row.running
 
 
 def _worth_reporting(row: Subscription, settings: Settings) -> bool:

@@ -42,8 +42,9 @@ def category(row: Subscription) -> Phrase | None:
 
 
 def what_for(row: Subscription, voice: Voice) -> str | None:
-    kind = category(row)
-    return row.plan or (voice(kind) if kind else None)
+    plan = row.plan if row.plan and row.plan.casefold() != row.service.casefold() else None
+    kind = plan or category(row)
+    return voice(kind) if kind else None
 
 
 def cost(row: Subscription, voice: Voice) -> str:

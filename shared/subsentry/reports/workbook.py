@@ -85,7 +85,10 @@ class SheetWriter:
         trial = _("Free trial") if row.state is State.TRIAL else None
         account = row.account if row.account and row.account == row.distinction else None
         via = _("via {name}", name=row.via) if row.via else None
-        return self.voice([part for part in (trial, wording.what_for(row, self.voice), account, via) if part])
+        what = wording.what_for(row, self.voice) or (
+            not trial and (_("Contract") if row.contract else _("Subscription"))
+        )
+        return self.voice([part for part in (trial, what, account, via) if part])
 
     def _amount(self, row: Subscription) -> Value:
         if row.price is None:

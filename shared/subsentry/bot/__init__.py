@@ -1,0 +1,1 @@
+"""What the user said, to a reply and records; and the daily warning's words. No I/O."""

@@ -1,0 +1,67 @@
+"""Messages to and from a user, with no markup: text from mail cannot become formatting if there is none to forge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    bold: bool = False
+    code: bool = False
+    """Something to copy or type."""
+    url: str | None = None
+
+
+Line = Sequence[Span]
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    data: str
+    """What comes back when it is pressed: at most 64 bytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    """Lines that belong together. A message is a list of blocks, and is split only between them where it can be."""
+
+    lines: Sequence[Line]
+    buttons: Sequence[Sequence[Button]] = ()
+    joined: bool = False
+    """It follows the block before it with no blank line."""
+    heading: bool = False
+    """It must not end a part, since it introduces the next block."""
+    table: Table | None = None
+    """The same content for a wide screen, which shows it in place of the lines."""
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    file_id: str
+    name: str
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """One thing that a user did."""
+
+    id: str
+    chat: int
+    private: bool = True
+    language: str | None = None
+    """Their Telegram app's, as a lower-case first subtag such as `de`."""
+    text: str = ""
+    upload: Upload | None = None
+    press: str | None = None
+    """The id of a button press. `text` is then the button's data."""
+    blocked: bool | None = None
+    """They blocked the bot (true) or unblocked it (false)."""
