@@ -1,10 +1,12 @@
 """Apple's receipts and notices, which list each app with its plan, renewal date and price."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 from subsentry.extraction.captions import is_generic
+from subsentry.extraction.dates import ONE_DAY
 from subsentry.extraction.facts import Facts, PageReader
 from subsentry.extraction.labels import Candidate, first, labelled
 from subsentry.extraction.page import Page
@@ -30,7 +32,10 @@ def read_apple(reader: PageReader, facts: Facts) -> list[Facts]:
     kind = facts["kind"]
     if not kind or kind.value is not Kind.CHARGE or facts.get("signup"):
         return [facts | _notice_app(reader.page)]
-    items = [item for day in labelled(reader.dates.written, "next") if (item := _item(reader, day))]
+    # The only dates to come on a receipt are renewals, however its language words them.
+    charged = facts["date"]
+    coming = [c for c in reader.dates.written if c.label == "next" or (charged and c.value > charged.value + ONE_DAY)]
+    items = [item for day in coming if day.label != "other" and (item := _item(reader, day))]
     if not items:
         # Only an item with a renewal date is a subscription, whatever the small print says.
         return [facts if facts.get("next_date") else facts | {"recurring": Quoted(False, kind.words), "period": None}]
@@ -74,11 +79,10 @@ def _tax_factor(reader: PageReader, items: list[_Item]) -> Decimal:
 def _facts_of(page: Page, item: _Item, tax_factor: Decimal) -> Facts:
     app = "iCloud+" if item.app.text.startswith("iCloud") else item.app.text.partition(" (")[0]
     plan = plan_name(page, item.plan.text) if item.plan is not item.app else None
-    price = item.price.value.times(tax_factor) if item.price else None
     return {
         "service": Quoted("Apple One" if app in APPLE_ONE_PLANS else app, item.app.quote()),
         "plan": Quoted(plan, item.plan.quote()) if plan else None,
-        "price": item.price and price and Quoted(Money(price.rounded, price.currency, price.assumed), item.price.words),
+        "price": _taxed(item.price, tax_factor) if item.price else None,
         "period": Quoted(item.plan.periods[-1].value, item.plan.quote()) if item.plan.periods else None,
         "next_date": item.renewal.quoted,
         "next_price": None,
@@ -87,10 +91,14 @@ def _facts_of(page: Page, item: _Item, tax_factor: Decimal) -> Facts:
     }
 
 
+def _taxed(price: Quoted[Money], factor: Decimal) -> Quoted[Money]:
+    return Quoted(replace(price.value, amount=price.value.times(factor).rounded), price.words)
+
+
 def _notice_app(page: Page) -> Facts:
     """A notice has a field named `App`, or opens with a card whose first line is the app."""
     lines = page.passages[1:]
-    for label, value in zip(lines, lines[1:], strict=False):
+    for label, value in pairwise(lines):
         if label.text.rstrip(":") == "App":
             return {"service": Quoted(value.text, value.quote())}
     for passage in lines[:8]:

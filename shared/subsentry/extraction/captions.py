@@ -30,8 +30,9 @@ def names(page: Page, meaning: str, among: Sequence[Passage]) -> Iterator[Quoted
     """The proper names that the label points to, in reading order."""
     following = [(passage, leading_name(text)) for passage, text, _ in texts_after(page, meaning)]
     preceding = [(p, _trailing_name(p, hit)) for p in among for hit in p.find(meaning) if hit.follows]
+    wanted = set(among)
     for passage, name in sorted(following + preceding, key=lambda pair: pair[0].index):
-        if name and passage in among and not is_generic(page, name):
+        if name and passage in wanted and not is_generic(page, name):
             yield Quoted(name, passage.quote())
 
 

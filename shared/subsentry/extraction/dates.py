@@ -4,28 +4,25 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled, unanimous
-from subsentry.extraction.page import Page
+from subsentry.extraction.page import PLAUSIBLE_YEARS, Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.language.found import Found
-from subsentry.model.period import HALF_YEAR, MONTH, QUARTER, WEEK, YEAR, Period
+from subsentry.model.period import YEAR, Period
 
 REACH = Reach(before=80, after=24)
 ONE_DAY = timedelta(days=1)
 FURTHEST_AHEAD = timedelta(days=3660)  # a domain can be paid up for ten years
 OLDEST_CHARGE = timedelta(days=100)
-PLAUSIBLE_YEARS = range(1990, 2100)
-USUAL_PERIODS = (WEEK, Period(2, "W"), Period(4, "W"), MONTH, Period(2, "M"), QUARTER, HALF_YEAR, YEAR) + tuple(
-    Period(years, "Y") for years in (2, 3, 4, 5)
-)
+USUAL_PERIODS = tuple(map(Period.parse, ("P1W", "P2W", "P4W", "P1M", "P2M", "P3M", "P6M", "P1Y", "P2Y", "P3Y", "P5Y")))
 
 
 class Dates:
     def __init__(self, page: Page) -> None:
         self._page = page
         written = candidates(page, "date", _single_dates, REACH)
-        self.written = [c for c in written if c.value.year in PLAUSIBLE_YEARS]
+        self.written = [c for c in written if _is_plausible(c.value, page.sent)]
         counted = candidates(page, "date", lambda passage: list(_counted(passage, page.sent)), Reach(24, 14))
-        self._all = self.written + [c for c in counted if c.label in ("next", "end", "trial_end")]
+        self._counted = labelled(counted, "trial_end", "next", "end")
 
     def sent(self) -> Quoted[date] | None:
         """The day of the mail, or the date that a file carries."""
@@ -41,8 +38,8 @@ class Dates:
 
     def ahead(self, since: date | None, *labels: str | None) -> Quoted[date] | None:
         """The best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""
-        found = [c for c in labelled(self._all, *labels) if _is_ahead(c.value, since)]
-        return first([c for c in found if c in self.written] or found)
+        found = labelled(self.written, *labels) + labelled(self._counted, *labels)
+        return first([c for c in found if _is_ahead(c.value, since)])
 
     def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
         """For a notice whose wording is unknown, but which names a single day to come."""
@@ -91,7 +88,7 @@ def _single_dates(passage: Passage) -> list[Found[date]]:
 
 def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
     """`in 14 days`, `3日後` and `tomorrow`."""
-    if sent is None or sent.year not in PLAUSIBLE_YEARS:
+    if sent is None:
         return
     for hit in passage.hits:
         if hit.meaning in ("relative.today", "relative.tomorrow"):
@@ -101,6 +98,10 @@ def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
                 gap = hit.start - length.end if hit.follows else length.start - hit.end
                 if 0 <= gap <= 1 and length.value.days <= YEAR.days:
                     yield Found(length.value.after(sent), length.start, length.end)
+
+
+def _is_plausible(day: date, sent: date | None) -> bool:
+    return day.year in PLAUSIBLE_YEARS and (sent is None or day - sent <= FURTHEST_AHEAD)
 
 
 def _is_ahead(day: date, since: date | None) -> bool:

@@ -7,9 +7,10 @@ from subsentry.extraction.dates import ONE_DAY, Dates
 from subsentry.extraction.kinds import Cues
 from subsentry.extraction.labels import first, labelled
 from subsentry.extraction.page import Page
-from subsentry.extraction.passage import Place, Quoted
+from subsentry.extraction.passage import LONGEST_HEADING, Place, Quoted
 from subsentry.extraction.periods import Periods
 from subsentry.extraction.prices import Prices, period_beside
+from subsentry.extraction.recurrence import recurrence
 from subsentry.extraction.terms import Terms, auto_renewal
 from subsentry.model.finding import Kind
 from subsentry.model.money import Money
@@ -51,26 +52,38 @@ class PageReader:
         }[kind.value]
         facts: Facts = {"kind": kind, "date": self._sent, "auto_renews": auto_renewal(self.page)}
         facts |= read()
-        facts.setdefault("recurring", self._recurring(facts))
+        recurring = facts["recurring"] = self._recurring(kind, facts)
+        if recurring and not recurring.value:
+            return facts | {"period": None} if kind.value is Kind.CHARGE and facts["price"] else None
         return facts if self._holds(kind.value, facts) else None
 
     def _holds(self, kind: Kind, facts: Facts) -> bool:
         """A cue alone may be a turn of phrase: the values have to bear it out."""
-        cues, recurring = self.cues, facts["recurring"]
-        price, scheduled = facts.get("price"), facts.get("period") or facts.get("next_date")
-        subscribed = self.page.stating("topic.subscription")
-        if kind is Kind.CHARGE:
-            receipt = self._total or cues.strength("paid") or cues.in_subject("bill")
-            signup = cues.strength("signup") and (facts["next_date"] or (price and scheduled and subscribed))
-            renewed = cues.leads("paid") and recurring and recurring.value
-            return bool((receipt and (price or facts["next_date"])) or signup or renewed or cues.leads("issued"))
-        if kind is Kind.RENEWAL_NOTICE:
-            return bool(facts["next_date"] or cues.in_subject("renewal") or (price and cues.leads("renewal")))
-        if kind is Kind.PRICE_CHANGE:
-            return bool(subscribed or (cues.in_subject("price_change") and (scheduled or facts["old_price"])))
-        if kind is Kind.REFUND and not price:
-            return bool(recurring and recurring.value)
-        return not recurring or recurring.value
+        cues, price, day = self.cues, facts.get("price"), facts.get("next_date")
+        match kind:
+            case Kind.CHARGE:
+                return self._is_charge(facts)
+            case Kind.RENEWAL_NOTICE:
+                return bool(day or cues.in_subject("renewal") or (price and cues.leads("renewal")))
+            case Kind.TRIAL:
+                return bool(day or cues.in_subject("trial") or not cues.strength("offer"))
+            case Kind.PRICE_CHANGE:
+                announced = cues.in_subject("price_change") and (day or facts["period"] or facts["old_price"])
+                return bool(announced or self.page.stating("topic.subscription"))
+            case Kind.REFUND:
+                return bool(price or facts["recurring"])
+        return True
+
+    def _is_charge(self, facts: Facts) -> bool:
+        cues, price = self.cues, facts["price"]
+        if cues.leads("issued") or (cues.leads("paid") and facts["recurring"]):
+            return True
+        if self._total or cues.leads("paid") or cues.in_subject("bill"):
+            return bool(price or facts["next_date"])
+        # A welcome mail may only be quoting the price list.
+        subscribed = facts["auto_renews"] or self.page.stating("topic.subscription")
+        is_plan = facts["next_date"] or (price and facts["period"] and subscribed)
+        return bool(is_plan and (cues.leads("signup") or cues.strength("paid")))
 
     def _kind(self) -> Quoted[Kind] | None:
         kind = self.cues.kind(self._total)
@@ -79,7 +92,8 @@ class PageReader:
         costs_nothing = not self._total.amount if self._total else not self.cues.strength("paid")
         if kind and kind.value is Kind.CHARGE and costs_nothing:
             return self._trial_signed_up() or kind
-        if kind is None and self._total and (total := self.prices.stated_total()):
+        total = self.prices.stated_total()
+        if kind is None and total and len(total.words) <= LONGEST_HEADING:
             return Quoted(Kind.CHARGE, total.words)
         return kind
 
@@ -103,7 +117,7 @@ class PageReader:
         price, charged = self.prices.total(), self.dates.charged()
         later = charged.value + ONE_DAY if charged else None
         announced = self.prices.announced()
-        if price is None and self.cues.strength("signup"):
+        if price is None and (self.cues.strength("signup") or self.cues.in_subject("paid")):
             price = announced
         unpaid = not self.cues.in_subject("paid") and not any(c.value.amount for c in labelled(self.prices.all, "paid"))
         priced = self._priced(price)
@@ -180,24 +194,10 @@ class PageReader:
                 price = first([c for c in self.prices.all if period_beside(c) == period.value])
         return {"price": price, "period": period}
 
-    def _recurring(self, facts: Facts) -> Quoted[bool] | None:
-        kind = facts["kind"]
-        if kind and kind.value is Kind.CANCELLATION and self.page.stating("topic.one_off", Place.OPENING):
+    def _recurring(self, kind: Quoted[Kind], facts: Facts) -> Quoted[bool] | None:
+        if kind.value in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
+            schedule = facts.get("next_date") or next(iter(self.dates.cycles()), None)
+            return Quoted(True, schedule.words) if schedule else recurrence(self.page, self.prices, facts.get("period"))
+        if kind.value is Kind.CANCELLATION and self.page.stating("topic.one_off", Place.OPENING):
             return self.page.stating("topic.subscription") or Quoted(False, kind.words)
-        if kind and kind.value not in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
-            return Quoted(True, kind.words)
-        one_off = self.page.stating("topic.one_off")
-        stated = facts.get("next_date") or (None if one_off else facts.get("period"))
-        if stated:
-            return Quoted(True, stated.words)
-        return self._subscription_named(bool(one_off)) or (one_off and Quoted(False, one_off.words))
-
-    def _subscription_named(self, has_goods: bool) -> Quoted[bool] | None:
-        """Below the total come adverts and small print, and a parcel's mail advertises above it as well."""
-        totals = [c.passage.index for c in labelled(self.prices.all, "paid", "total")]
-        last = 0 if has_goods else max(totals, default=len(self.page.passages))
-        for passage in self.page.down_to(Place.BODY):
-            near = passage.index <= last or (passage.place is Place.OPENING and not has_goods)
-            if near and passage.states("topic.subscription") and not passage.says("event.offer"):
-                return Quoted(True, passage.quote())
-        return None
+        return Quoted(True, kind.words)

@@ -25,6 +25,10 @@ EVENTS = {
     "signup": (Kind.CHARGE, 0.8),
 }
 
+PERSONAL = ("failure", "cancellation", "price_change")
+"""Articles tell of these too, but of other people's."""
+LONGEST_TITLE = 32
+
 
 class Cues:
     def __init__(self, page: Page) -> None:
@@ -56,7 +60,7 @@ class Cues:
             return not (
                 self.in_subject("renewal", "trial", "price_change") or (total and self.in_subject("bill") and own)
             )
-        if self.leads("unrelated") and not own and not self.in_subject("bill"):
+        if self.leads("unrelated") and not own and not (total and self.in_subject("bill")):
             return True
         if total and (self.strength("paid") or self.in_subject("bill")):
             return False
@@ -97,4 +101,11 @@ def _counts(passage: Passage, event: str) -> bool:
         return True
     if event == "trial" and passage.says("event.offer") and passage.place is not Place.SUBJECT:
         return False
+    if event in PERSONAL and not _is_to_reader(passage):
+        return False
     return passage.states(f"event.{event}") or (event == "trial" and bool(passage.dates))
+
+
+def _is_to_reader(passage: Passage) -> bool:
+    is_title = passage.place is Place.SUBJECT or len(passage.text) <= LONGEST_TITLE
+    return is_title or passage.says("tone.personal", "name.owner", "topic.subscription") or bool(passage.amounts)

@@ -11,6 +11,7 @@ from subsentry.language.locale import Locale, locale_of
 from subsentry.language.words import Vocabulary, detect_language, vocabulary_of
 from subsentry.reading.document import Document, Row
 
+PLAUSIBLE_YEARS = range(1990, 2100)
 OPENING_LETTERS = 350
 LONGEST_PASSAGE = 600
 WRAPPED_LINE = range(55, 130)
@@ -46,7 +47,8 @@ class Page:
 
     @property
     def sent(self) -> date | None:
-        return self.document.date
+        day = self.document.date
+        return day if day and day.year in PLAUSIBLE_YEARS else None
 
     def passage_of(self, text: str) -> Passage:
         """Some other text, such as a name, read in this page's language."""
@@ -94,7 +96,8 @@ def _continues(line: str, following: str) -> bool:
     if len(line) not in WRAPPED_LINE or line[-1] in ".!?:。" or _LABELLED_LINE.match(following):
         return False
     last_word = line.rsplit(maxsplit=1)[-1]
-    return following[0].islower() or (last_word.isalpha() and last_word.islower()) or line.endswith(",")
+    is_open = last_word.isalpha() and last_word.islower() and (len(last_word) <= 4 or not following[0].isupper())
+    return following[0].islower() or is_open or line.endswith(",")
 
 
 def _sentences(cell: str) -> list[str]:

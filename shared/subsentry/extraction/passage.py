@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from subsentry.language.amounts import find_amounts
 from subsentry.language.dates import find_dates, find_ranges
@@ -75,6 +75,12 @@ class Passage:
     @property
     def is_heading(self) -> bool:
         return len(self.text) <= LONGEST_HEADING or self.place is Place.SUBJECT
+
+    @property
+    def value_spans(self) -> list[tuple[int, int]]:
+        """Where its amounts and dates stand."""
+        found: list[Found[Any]] = [*self.amounts, *self.dates, *self.ranges]
+        return [(value.start, value.end) for value in found]
 
     @cached_property
     def has_digits(self) -> bool:

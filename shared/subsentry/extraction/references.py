@@ -9,6 +9,7 @@ from subsentry.extraction.passage import Place, Quoted
 
 LONGEST_PLAN = 60
 _NUMBER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{2,39}(?![\w@*•])(?!\s\d)")
+_NOT_A_NUMBER = re.compile(r"(?:\d+[.,]\d\d|\d\d?[/.-]20\d\d|20\d\d)(?![\w/-])(?!\.\w)")  # 9.99, 03/2026, 2026
 _DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,24}(?![\w@])", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^()]*\)")
 _COUNT_BEFORE = re.compile(r"(?<![\d.,])(\d{1,5})(?: \D{1,12} \d{1,5})? ?$")  # "12", or "3 of your 12"
@@ -36,8 +37,7 @@ def plan(page: Page) -> Quoted[str] | None:
 def plan_name(page: Page, text: str) -> str | None:
     """Without the dates, amounts and quantities that would make it another plan next month."""
     passage = page.passage_of(_BRACKETS.sub("", text).strip())
-    values = (*passage.amounts, *passage.dates, *passage.ranges)
-    words = _PLAN_END.split(passage.text[: min((found.start for found in values), default=None)])[0].split()
+    words = _PLAN_END.split(passage.text[: min((start for start, _ in passage.value_spans), default=None)])[0].split()
     name = " ".join(takewhile(lambda word: not _is_month(page, word), words)).strip(" -–—.(")
     if not name or len(name) > LONGEST_PLAN or name[0].isdigit() or name[0].islower() or not _is_name(page, name):
         return None
@@ -79,5 +79,5 @@ def _number(page: Page, meaning: str) -> Quoted[str] | None:
 def _is_date_or_amount(page: Page, text: str) -> bool:
     passage = page.passage_of(text)
     first_word = len(text.split()[0].rstrip(".,"))
-    whole = (found.start == 0 and found.end >= first_word for found in (*passage.dates, *passage.amounts))
-    return any(whole) or bool(re.match(r"\d+[.,]\d\d\b(?!\S)|\d\d?[/.-]20\d\d\b(?!\S)|20\d\d(?![\w/-])", text))
+    whole = (start == 0 and end >= first_word for start, end in passage.value_spans)
+    return any(whole) or bool(_NOT_A_NUMBER.match(text))

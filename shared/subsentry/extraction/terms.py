@@ -21,8 +21,10 @@ class Terms:
         return sum(term is not None for term in (self.first_term, self.term, self.notice))
 
     def start(self) -> Quoted[date] | None:
+        if stated := first(labelled(self._dates.written, "start")):
+            return stated
         span = self._span()
-        return first(labelled(self._dates.written, "start")) or (span and Quoted(span.value[0], span.words))
+        return Quoted(span.value[0], span.words) if span else None
 
     def renewal(self) -> Quoted[date] | None:
         """The renewal or end as stated, else the start plus the first term. A payment date is neither."""

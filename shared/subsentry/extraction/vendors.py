@@ -117,7 +117,11 @@ def _letterhead(page: Page) -> Iterator[Quoted[str]]:
     yield from _named(page)
     yield from (Quoted(s.name, p.quote()) for p in top for s in mentioned_in(p.text))
     for passage in top[:3]:
-        if leading_name(passage.text) == passage.text and not is_generic(page, passage.text):
+        if (
+            leading_name(passage.text) == passage.text
+            and not passage.says("topic.subscription")
+            and not is_generic(page, passage.text)
+        ):
             yield Quoted(passage.text, passage.quote())
 
 
