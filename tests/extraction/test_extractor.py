@@ -92,7 +92,8 @@ def test_mail_without_billing_words_is_not_read(mail):
 
 SCRAPS = (
     "Receipt|Total|$0.00|$9.99|-€5|renews on|1 May 2026|31 December 9999|99999 years|in 3 days|your trial ends|"
-    "agreement|between|and|minimum term|starts|Plan:|Invoice no.|#|(|)|(App)|monthly|from|to|更新|İ|.|:|\n|App|Tax|Domain:"
+    "agreement|between|and|minimum term|"
+    "starts|Plan:|Invoice no.|#|(|)|(App)|monthly|from|to|更新|İ|.|:|\n|App|Tax|Domain:"
 ).split("|")
 scraps = st.lists(st.sampled_from(SCRAPS), min_size=1, max_size=8).map(" ".join)
 

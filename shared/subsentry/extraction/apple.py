@@ -16,6 +16,7 @@ from subsentry.model.finding import Kind
 from subsentry.model.money import Money
 
 ITEM_LINES = 5
+MOST_ITEMS = 100
 HIGHEST_TAX = Decimal("1.3")
 APPLE_ONE_PLANS = ("Individual", "Family", "Premier")
 
@@ -35,7 +36,7 @@ def read_apple(reader: PageReader, facts: Facts) -> list[Facts]:
     # The only dates to come on a receipt are renewals, however its language words them.
     charged = facts["date"]
     coming = [c for c in reader.dates.written if c.label == "next" or (charged and c.value > charged.value + ONE_DAY)]
-    items = [item for day in coming if day.label != "other" and (item := _item(reader, day))]
+    items = [item for day in coming[:MOST_ITEMS] if day.label != "other" and (item := _item(reader, day))]
     if not items:
         # Only an item with a renewal date is a subscription, whatever the small print says.
         return [facts if facts.get("next_date") else facts | {"recurring": Quoted(False, kind.words), "period": None}]

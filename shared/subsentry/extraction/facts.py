@@ -66,13 +66,20 @@ class PageReader:
             case Kind.RENEWAL_NOTICE:
                 return bool(day or cues.in_subject("renewal") or (price and cues.leads("renewal")))
             case Kind.TRIAL:
-                return bool(day or cues.in_subject("trial") or not cues.strength("offer"))
+                return bool(day or cues.in_subject("trial") or self._is_own_trial(facts))
             case Kind.PRICE_CHANGE:
                 announced = cues.in_subject("price_change") and (day or facts["period"] or facts["old_price"])
                 return bool(announced or self.page.stating("topic.subscription"))
             case Kind.REFUND:
                 return bool(price or facts["recurring"])
         return True
+
+    def _is_own_trial(self, facts: Facts) -> bool:
+        """With no end and no word of it in the subject, it takes a price or a `your` to be more than talk."""
+        addressed = any(
+            p.says("topic.trial") and p.says("name.owner", "tone.personal") for p in self.page.down_to(Place.OPENING)
+        )
+        return bool(facts["price"] or addressed) and not self.cues.strength("offer")
 
     def _is_charge(self, facts: Facts) -> bool:
         cues, price = self.cues, facts["price"]

@@ -21,9 +21,9 @@ _SENTENCE_END = re.compile(
     r"""
       (?<=[。!?]) (?=[^\x00-\x7f])                        # Chinese and Japanese leave no space
     | (?<=[。!?]) \s
-    | (?<=[^\W\d]{2}\.) (?<!\b(?i:no|nr|rs|mr|ms|co|st|vs)\.) (?<!\b(?i:inc|ltd|ust)\.)
+    | (?<=[^\W\d]{2}\.) (?<!\b(?i:no|nr|rs|mr|ms|co|st|vs|ca)\.) (?<!\b(?i:inc|ltd|ust)\.)
       (?<!\b(?i:inkl|incl|excl|zzgl|mwst)\.)
-      \s (?=[A-ZÀ-Ý¿¡가-힣])                              # after a word that is no abbreviation
+      \s (?=[A-ZÀ-Ý¿¡$€£가-힣])                            # after a word that is no abbreviation
     | (?<=\d\d\d\.) \s (?=[A-ZÀ-Ý])                       # after a year, but not in "13. März"
     | (?<=[.,]\d\d\.) \s (?=[A-ZÀ-Ý])                     # after a price
     | (?<=[)€]\.) \s

@@ -63,10 +63,13 @@ class Periods:
                 yield MENTIONED, found.quoted
 
     def _plan_lengths(self) -> Iterator[tuple[int, Quoted[Period]]]:
-        """`12-month plan` and `renews for another year`."""
+        """`12-month plan`, `renews for another year`, and `1 year` in an item's `Term` column."""
         for length in filter(_is_own, labelled(self.lengths, "plan", "term", "billing")):
             if not length.passage.says("relative.ahead", "topic.trial") or length.label == "term":
                 yield PLAN_NAME, length.quoted
+        for length in filter(_is_own, labelled(self.lengths, "first_term")):
+            if length.in_column:
+                yield MENTIONED, length.quoted
 
 
 def _is_own(found: Candidate[Period] | Candidate[Money]) -> bool:

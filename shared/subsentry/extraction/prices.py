@@ -80,8 +80,10 @@ class Prices:
 
 def period_beside(amount: Candidate[Money]) -> Period | None:
     """The period in `$9/month` or `月額980円`."""
+    following = (other.start for other in amount.passage.amounts if other.start >= amount.end)
+    furthest = min(amount.end + PERIOD_REACH, *following, len(amount.passage.text))
     for period in amount.passage.periods:
-        if -1 <= period.start - amount.end <= PERIOD_REACH or 0 <= amount.start - period.end <= 3:
+        if amount.end - 1 <= period.start <= furthest or 0 <= amount.start - period.end <= 3:
             return period.value
     return None
 

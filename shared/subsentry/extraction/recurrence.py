@@ -15,9 +15,9 @@ def recurrence(page: Page, prices: Prices, period: Quoted[Period] | None) -> Quo
             return Quoted(True, period.words)
         return Quoted(True, mentions[0].quote()) if mentions else None
     # Shops advertise their memberships on every order, so beside goods a mention has to be the reader's own.
-    own = [p for p in mentions if p.place is Place.SUBJECT or (p.says("name.owner") and not p.amounts)]
+    own = [p for p in mentions if p.place is Place.SUBJECT or _is_item(p) or (p.says("name.owner") and not p.amounts)]
     for passage in own:
-        if passage.place is Place.SUBJECT or passage.periods:
+        if passage.place is Place.SUBJECT or passage.periods or passage.states("event.paid"):
             return Quoted(True, passage.quote())
     return None if own else Quoted(False, goods[0].quote())
 
@@ -29,8 +29,14 @@ def _mentions(page: Page, prices: Prices) -> list[Passage]:
         passage
         for passage in page.down_to(Place.BODY)
         if passage.index <= last or passage.place is Place.OPENING
-        if passage.states("topic.subscription") and not passage.says("event.offer")
+        if passage.states("topic.subscription") or passage.says("topic.proration")
+        if not passage.says("event.offer")
     ]
+
+
+def _is_item(passage: Passage) -> bool:
+    """`Annual membership`, as a line of the bill."""
+    return passage.is_heading and bool(passage.periods) and not passage.text.endswith((".", "!", "?"))
 
 
 def _is_prominent(passage: Passage) -> bool:

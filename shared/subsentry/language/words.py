@@ -53,7 +53,7 @@ class Hit:
         return self.parts[-1][1]
 
     def hides(self, other: "Hit") -> bool:
-        if self.table != other.table or self is other:
+        if self.table != other.table:
             return False
         if self.key == "none":
             return self.start < other.end and other.start < self.end
@@ -94,9 +94,14 @@ class Vocabulary:
 
     def find(self, text: str) -> list[Hit]:
         """For a sentence or a cell: the hits that no longer phrase hides, in order."""
-        hits = list(dict.fromkeys(self.find_all(text)))
-        shown = (hit for hit in hits if hit.key != "none" and not any(other.hides(hit) for other in hits))
-        return sorted(shown, key=lambda hit: hit.start)
+        hits = sorted(dict.fromkeys(self.find_all(text)), key=lambda hit: hit.start)
+        hidden: set[Hit] = set()
+        touching: list[Hit] = []
+        for hit in hits:
+            touching = [other for other in touching if other.end > hit.start]
+            hidden.update(b for other in touching for a, b in ((hit, other), (other, hit)) if a.hides(b))
+            touching.append(hit)
+        return [hit for hit in hits if hit.key != "none" and hit not in hidden]
 
     def find_all(self, text: str) -> Iterator[Hit]:
         text = fold(text)
