@@ -23,7 +23,7 @@ class Prices:
         found = candidates(page, "price", lambda passage: passage.amounts, REACH)
         self.all = [c for c in _with_changes(found) if _is_plausible(c.value)]
         self._own = [c for c in self.all if c.label != "other" and not _is_advert(c)]
-        self._rates = [c for c in self._own if c.value.amount and period_beside(c)]
+        self._rates = [c for c in self._own if c.value.amount and period_beside(c) and not _is_aside(c)]
 
     def total(self) -> Quoted[Money] | None:
         """What a receipt or an invoice comes to."""
@@ -106,6 +106,12 @@ def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
 def _is_plausible(price: Money) -> bool:
     small_unit = price.currency in SMALL_UNITS or not decimal_places(price.currency)
     return 0 <= price.amount <= LARGEST * (1000 if small_unit else 1)
+
+
+def _is_aside(amount: Candidate[Money]) -> bool:
+    """The second amount in `$120 ($10/month)` only restates the first."""
+    passage = amount.passage
+    return any(passage.text[other.end : amount.start].strip() == "(" for other in passage.amounts)
 
 
 def _is_advert(amount: Candidate[Money]) -> bool:
