@@ -1,0 +1,121 @@
+"""The Bot API methods that Subsentry uses."""
+
+import logging
+import re
+import time
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from subsentry.adapters.telegram.markup import encodable
+from subsentry.adapters.telegram.parts import Part, split
+from subsentry.adapters.telegram.transport import READ_SECONDS, BadRequest, Transport, check_size
+from subsentry.adapters.telegram.updates import KINDS
+from subsentry.jobs.ports import Blocked, Rejected, Unreachable
+from subsentry.model.message import Block
+
+log = logging.getLogger(__name__)
+
+_WEBHOOK_CONNECTIONS = 5
+_UPLOAD_SECONDS = 60
+_ACKNOWLEDGE_SECONDS = 3
+_LONGEST_NAME = 60
+_UNSAFE_IN_NAME = re.compile(r'[\\/:*?"<>|;%]')
+
+
+class Telegram:
+    """A Messenger, with the calls that set a bot up and fetch its updates."""
+
+    def __init__(
+        self, token: str, api: str = "https://api.telegram.org", *, sleep: Callable[[float], object] = time.sleep
+    ) -> None:
+        self._api = Transport(token, api, sleep)
+        self._username: str | None = None
+
+    def send(self, chat: int, blocks: Sequence[Block], sent: Callable[[Sequence[Block]], None] | None = None) -> None:
+        for part in split(blocks):
+            if part.html().strip() or part.rows():
+                self._send_part(chat, part)
+            if sent:
+                sent(part.finished())
+
+    def _send_part(self, chat: int, part: Part) -> None:
+        fields: dict[str, object] = {"chat_id": chat, "link_preview_options": {"is_disabled": True}}
+        if rows := part.rows():
+            keys = [[{"text": encodable(key.label), "callback_data": key.data} for key in row] for row in rows]
+            fields["reply_markup"] = {"inline_keyboard": keys}
+        try:
+            self._api.call("sendMessage", {**fields, "text": _never_blank(part.html()), "parse_mode": "HTML"})
+        except BadRequest as refusal:
+            # The reason can quote the message, which may hold mail, so it is not logged.
+            log.warning("Telegram refused a formatted message; sending it as plain text")
+            if re.search("button|markup|keyboard", str(refusal), re.IGNORECASE):
+                fields.pop("reply_markup", None)
+            self._api.call("sendMessage", {**fields, "text": _never_blank(part.plain())})
+
+    def send_file(self, chat: int, name: str, data: bytes) -> None:
+        files = {"document": (_file_name(name), data)}
+        self._api.call("sendDocument", {"chat_id": chat}, files=files, seconds=_UPLOAD_SECONDS)
+
+    def acknowledge(self, press: str) -> None:
+        with suppress(Unreachable, Blocked, Rejected):
+            fields = {"callback_query_id": press}
+            self._api.call("answerCallbackQuery", fields, seconds=_ACKNOWLEDGE_SECONDS, patience=0)
+
+    def download(self, file_id: str) -> bytes:
+        file = self._api.call("getFile", {"file_id": file_id})
+        check_size(file.get("file_size", 0))
+        if "file_path" not in file:
+            raise Rejected("Telegram no longer has the file.")
+        return self._api.fetch(file["file_path"])
+
+    def start_link(self, payload: str) -> str:
+        return f"https://t.me/{self.username()}?start={quote(payload, safe='')}"
+
+    def username(self) -> str:
+        if self._username is None:
+            self._username = str(self._api.call("getMe")["username"])
+        return self._username
+
+    def poll(self, offset: int | None, wait: int) -> list[dict[str, Any]]:
+        """Raw updates from `offset` on, waiting up to `wait` seconds for one. Telegram then forgets earlier ones."""
+        fields: dict[str, object] = {"timeout": wait, "allowed_updates": KINDS}
+        if offset is not None:
+            fields["offset"] = offset
+        return list(self._api.call("getUpdates", fields, seconds=wait + READ_SECONDS))
+
+    def set_menu(self, commands: Sequence[tuple[str, str]], language: str | None) -> None:
+        """Names and descriptions. With no language, the menu is for everyone whose language has none."""
+        menu = [{"command": name, "description": description} for name, description in commands]
+        self._api.call("setMyCommands", {"commands": menu, "language_code": language or ""})
+
+    def set_webhook(self, url: str, secret: str) -> None:
+        if not secret:
+            raise Rejected("A webhook needs a secret, or anyone could post updates to it.")
+        self._api.call(
+            "setWebhook",
+            {"url": url, "secret_token": secret, "allowed_updates": KINDS, "max_connections": _WEBHOOK_CONNECTIONS},
+        )
+
+    def delete_webhook(self) -> None:
+        self._api.call("deleteWebhook")
+
+    def webhook_info(self) -> dict[str, Any]:
+        return dict(self._api.call("getWebhookInfo"))
+
+
+def _never_blank(text: str) -> str:
+    """Buttons need some text to hang from."""
+    return text if text.strip() else "…"
+
+
+def _file_name(name: str) -> str:
+    """Letters of every script stay. Paths, header syntax and invisible characters do not."""
+    visible = "".join(char for char in unicodedata.normalize("NFC", name) if char.isprintable())
+    safe = _UNSAFE_IN_NAME.sub("_", visible).strip(". ") or "file"
+    if len(safe) <= _LONGEST_NAME:
+        return safe
+    half = _LONGEST_NAME // 2
+    return safe[:half] + safe[-half:]
