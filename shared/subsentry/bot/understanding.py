@@ -1,0 +1,182 @@
+"""From a typed message to what it asks for. The phrases themselves are data, in `data/phrases`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from subsentry.bot.intents import Action, Intent
+from subsentry.bot.tongue import EDGE, pattern_of, phrasebooks, tidied, words
+from subsentry.language.catalogue import find_service
+from subsentry.language.durations import find_lengths
+from subsentry.language.spelling import lowered
+from subsentry.model.decision import Field
+
+LONGEST_MESSAGE = 160
+LONGEST_TWO_LINES = 50
+MOST_WORDS_IN_A_NAME = 7
+PUNCTUATION = " .,;:!?¿¡。、…~〜"
+QUOTES = "\"'“”„‘’«»「」『』《》"
+EMOJI = "[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
+COMMAND = re.compile(r"/([a-z]+)(?:@\w+)?(?![a-z_/])[ :]*(.*)", re.IGNORECASE)
+COMMANDS = {action.value: action for action in Action} | {"canceled": Action.CANCELLED}
+ON_A_ROW = {Action(name) for name in "cancelled cancel keep ignore snooze fix merge split why".split()}
+# A question is never taken for one of these.
+STATEMENTS = {Action.CANCELLED, Action.KEEP, Action.IGNORE, Action.YES}
+
+
+@dataclass(frozen=True, slots=True)
+class _Phrase:
+    action: Action
+    language: str
+    shared: bool
+    slots: tuple[str, ...]
+    pattern: re.Pattern[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    intent: Intent
+    unexplained: int
+    """How many characters fell into slots. The phrase that leaves fewest is the best."""
+    shared: bool
+
+
+def understand(text: str) -> Intent | None:
+    """None for anything that is no request, such as a pasted receipt or the answer to a question."""
+    lines = sum(1 for line in text.splitlines() if line.strip())
+    message = tidied(text)
+    if len(message) > LONGEST_MESSAGE or lines > 2:
+        return None
+    if command := COMMAND.fullmatch(message):
+        action = COMMANDS.get(command[1].lower())
+        return _command(action, command[2]) if action else None
+    intent = _best(list(_readings(message)))
+    is_entry = intent and intent.action in (Action.TRIAL, Action.ADD) and len(message) <= LONGEST_TWO_LINES
+    return intent if lines < 2 or is_entry else None
+
+
+def _command(action: Action, rest: str) -> Intent:
+    if action is Action.CHECK:
+        return Intent(action, _days(rest))
+    if action not in ON_A_ROW:
+        return Intent(action, rest)
+    if action in (Action.FIX, Action.MERGE):
+        # The rest may be in any language, so it is read behind each language's own verb.
+        verbs = (book["words"][action].split("|")[0] for book in phrasebooks().values())
+        readings = [each for verb in verbs for each in _readings(f"{verb} {rest}") if each.intent.action is action]
+        if intent := _best(readings):
+            return replace(intent, language=None)
+    return Intent(action, _bare_name(rest, "en"))
+
+
+def _best(readings: list[_Reading]) -> Intent | None:
+    if not readings:
+        return None
+    # Without its accent `résilié` is also `résilie`. Explaining how to cancel is the harmless reading.
+    best = min(readings, key=lambda each: (each.unexplained, each.intent.action is Action.CANCELLED))
+    equals = [
+        each for each in readings if (each.unexplained, each.intent.action) == (best.unexplained, best.intent.action)
+    ]
+    if any(each.shared or each.intent.language != best.intent.language for each in equals):
+        return replace(best.intent, language=None)
+    return best.intent
+
+
+def _readings(message: str) -> Iterator[_Reading]:
+    is_question = "?" in message or "¿" in message
+    message = re.sub(EMOJI, "", message).strip(PUNCTUATION) or message
+    for language in phrasebooks():
+        for text in _without_politeness(message, language):
+            low = lowered(text)
+            for phrase in _phrases(language):
+                match = None if is_question and phrase.action in STATEMENTS else phrase.pattern.fullmatch(low)
+                if match and (reading := _reading(phrase, match, text)):
+                    yield reading
+
+
+def _without_politeness(text: str, language: str) -> Iterator[str]:
+    """The text, and then the same with one polite word fewer each time."""
+    while text:
+        yield text
+        shorter = _trimmed(text, "polite", language)
+        if shorter == text:
+            return
+        text = shorter
+
+
+@cache
+def _at_an_end(key: str, language: str) -> re.Pattern[str]:
+    return re.compile(f"^{words(f'{key}_before', language)}(?![.+]\\w)|{words(f'{key}_after', language)}$")
+
+
+def _trimmed(text: str, key: str, language: str) -> str:
+    match = _at_an_end(key, language).search(lowered(text))
+    return (text[: match.start()] + text[match.end() :]).strip(PUNCTUATION + "-") if match else text
+
+
+@cache
+def _phrases(language: str) -> list[_Phrase]:
+    book = phrasebooks()[language]
+    return [
+        _phrase(Action(action), template, language, table == "shared")
+        for table in ("shared", "phrases")
+        for action, templates in book.get(table, {}).items()
+        for template in templates
+    ]
+
+
+def _phrase(action: Action, template: str, language: str, shared: bool) -> _Phrase:
+    def slot(match: re.Match[str]) -> str:
+        if match[1] == "field":
+            return f"({'|'.join(words(field, language) for field in Field)})"
+        return r"(\d.{0,12}?)" if match[1] == "days" else f"{EDGE}(?![.+]\\w)(.+?){EDGE}"
+
+    pattern = re.sub(r"\{([a-z]+)\}", slot, pattern_of(template, language))
+    return _Phrase(action, language, shared, tuple(re.findall(r"\{(\w+)\}", template)), re.compile(pattern))
+
+
+def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | None:
+    language = phrase.language
+    filled = [(slot, text[slice(*match.span(at))]) for at, slot in enumerate(phrase.slots, 1) if match[at]]
+    slots = {slot: typed.strip(" ,:、") for slot, typed in filled}
+    name, second = (_bare_name(slots.get(slot, ""), language) for slot in ("name", "second"))
+    days = _days(slots.get("days", ""))
+    if not _could_be_name(name, language) or ("days" in slots and not days.isdecimal()):
+        return None
+    terms = ", ".join(typed.strip(" ,:、") for slot, typed in filled if slot == "terms")
+    field = next((f for f in Field if re.fullmatch(words(f, language), lowered(slots.get("field", "")))), None)
+    intent = Intent(
+        phrase.action, name or terms or days, second or slots.get("value", "").strip(QUOTES), field, language
+    )
+    if phrase.action is Action.SETTINGS or (phrase.action in (Action.TIMEZONE, Action.LANGUAGE) and intent.other):
+        intent = replace(intent, argument=intent.other, other="")
+    return _Reading(intent, sum(len(typed.strip()) for slot, typed in filled if slot != "field"), phrase.shared)
+
+
+def _bare_name(typed: str, language: str) -> str:
+    """`my Netflix trial` is `Netflix`, but `Le Monde` keeps its article."""
+    name = typed.strip(PUNCTUATION + QUOTES)
+    while (shorter := _trimmed(name, "name", language).strip(QUOTES + " ")) != name:
+        loses_article = name.endswith(shorter) and re.match(words("article", language), lowered(name))
+        is_its_own = name.split()[0].istitle() if find_service(name) is None else True
+        if shorter and loses_article and is_its_own and not find_service(_bare_name(shorter, language)):
+            return name[: -len(shorter)] + _without_ending(shorter, language)
+        name = shorter
+    return name
+
+
+def _without_ending(name: str, language: str) -> str:
+    return name[: len(re.sub(f"(?:[ -]?{words('name_after', language)})+$", "", lowered(name)))]
+
+
+def _could_be_name(name: str, language: str) -> bool:
+    """`Netflix is not` is the start of a sentence, and no name."""
+    if len(name.split()) > MOST_WORDS_IN_A_NAME:
+        return False
+    return not re.search(words("doubt", language), lowered(name)) or find_service(name) is not None
+
+
+def _days(typed: str) -> str:
+    lengths = find_lengths(lowered(typed))
+    return str(round(lengths[0].value.days)) if lengths else typed
