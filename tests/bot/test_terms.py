@@ -25,7 +25,8 @@ def cases(table):
     ("text", "length"),
     cases(
         {
-            "P14D": "Netflix,14 Days|Netflix、１４日|14 day Netflix|free trial of Netflix for 14 days|Netflix, 14 Tage|de Netflix de 14 días",
+            "P14D": "Netflix,14 Days|Netflix14天|Netflix、１４日|14 day Netflix|free trial of Netflix for 14 days|"
+            "Netflix, 14 Tage|de Netflix de 14 días",
             "P2W": "Netflix 2 weeks",
             "P7D": "Netflix，七天",
         }
@@ -106,9 +107,19 @@ def test_a_bare_answer_has_no_service():
 
 @pytest.mark.parametrize(
     "text",
-    "14|a few weeks|until 03/04|until 31 February|0 days|-3 days|7-14 days|7 days, 2 weeks|until next Friday|15日まで|until Easter".split(
-        "|"
-    ),
+    [
+        "14",
+        "a few weeks",
+        "until 03/04",
+        "until 31 February",
+        "0 days",
+        "-3 days",
+        "7-14 days",
+        "7 days, 2 weeks",
+        "until next Friday",
+        "15日まで",
+        "until Easter",
+    ],
 )
 def test_an_unclear_end_is_flagged(text):
     terms = read(f"Netflix, {text}")

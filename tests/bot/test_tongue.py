@@ -11,8 +11,9 @@ SAMPLES = {
     "es": "cuanto pago al mes|14 días",
     "zh": "我花了多少钱|七天",
     "ja": "いくらですか|2週間",
-    "other": "покажи подписки|구독 보여줘|مرحبا|quero ver minhas assinaturas|mostra i miei abbonamenti|laat mijn abonnementen zien",
-    None: "Netflix|14|14日|The Daily Loaf|",
+    "other": "покажи подписки|구독 보여줘|مرحبا|quero ver minhas assinaturas|"
+    "mostra i miei abbonamenti|laat mijn abonnementen zien",
+    None: "Netflix|My Gym|14|14日|The Daily Loaf|",
 }
 
 

@@ -71,7 +71,8 @@ ABOUT_NETFLIX = {
 ALONE = {
     "trials": "show my trials|list trials|/TRIALS|我的试用|トライアル一覧|meine Testphasen|mes essais|mis pruebas",
     "trial": "add a trial|track a trial|/trial",
-    "check": "check my subscriptions|any upcoming bills?|查看我的订阅|サブスクを確認してください|prüfe meine Abos|revisa mis suscripciones",
+    "check": "check my subscriptions|any upcoming bills?|查看我的订阅|"
+    "サブスクを確認してください|prüfe meine Abos|revisa mis suscripciones",
     "no": "never mind|no thanks|算了|いいえ|nein|non merci",
     "yes": "Yes please|ok|👍|はい|si",
     "help": "hello!|你好|Hola|?",
@@ -100,9 +101,23 @@ def test_a_phrase_may_stand_alone(action, text):
 
 @pytest.mark.parametrize(
     "text",
-    """I haven't cancelled Netflix|is Netflix cancelled|cancelled Netflix?|Netflix not cancelled|Netflix还没取消|Netflix取消了吗
-Netflixを解約していない|Netflixを解約したか|Netflix noch nicht gekündigt|je n'ai pas résilié Netflix|no he cancelado Netflix
-Netflix no está cancelado|解約したい|Netflix没有取消了|I should have cancelled Netflix""".replace("\n", "|").split("|"),
+    [
+        "I haven't cancelled Netflix",
+        "is Netflix cancelled",
+        "cancelled Netflix?",
+        "Netflix not cancelled",
+        "Netflix还没取消",
+        "Netflix取消了吗",
+        "Netflixを解約していない",
+        "Netflixを解約したか",
+        "Netflix noch nicht gekündigt",
+        "je n'ai pas résilié Netflix",
+        "no he cancelado Netflix",
+        "Netflix no está cancelado",
+        "解約したい",
+        "Netflix没有取消了",
+        "I should have cancelled Netflix",
+    ],
 )
 def test_a_negation_wish_or_question_is_not_a_cancellation(text):
     intent = understand(text)
@@ -146,6 +161,14 @@ def test_a_merge_has_two_names(text):
     [
         ("/start AbC_1", "AbC_1"),
         ("/check 90", "90"),
+        ("trial: Gym, started yesterday", "Gym, started yesterday"),
+        ("cancelled USA Today", "USA Today"),
+        ("cancelled Gym today", "Gym"),
+        ("cancel The Athletic", "The Athletic"),
+        ("cancelled No Fuss Gym", "No Fuss Gym"),
+        ("Netflix trial 14 days", "Netflix, 14 days"),
+        ("Netflix试用7天", "Netflix, 7天"),
+        ("cancel it", ""),
         ("résilier Le Monde", "Le Monde"),
         ("keep Disney+", "Disney+"),
         ("I started a 14 day Netflix trial", "14 day Netflix"),

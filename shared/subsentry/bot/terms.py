@@ -65,7 +65,8 @@ class _Sheet:
 
 
 def read_terms(text: str, locale: Locale) -> Terms:
-    typed = tidied(text[:LONGEST_TEXT])
+    # Chinese and Japanese put no space between a name and its terms: Netflix14天.
+    typed = re.sub(r"(?<=[A-Za-z])(?=\d+[天日周週个個年月かヶヵカ])", " ", tidied(text[:LONGEST_TEXT]))
     sheet = _Sheet(typed, locale)
     known = _take_known_name(sheet)
     _take_dates(sheet)
@@ -123,21 +124,22 @@ def _take_known_name(sheet: _Sheet) -> str:
 
 def _take_dates(sheet: _Sheet) -> None:
     locale = sheet.locale
-    for span in find_ranges(sheet.text, locale):
-        sheet.starts.append(span.value[0])
-        sheet.days.append(span.value[1])
-        sheet.take(span.start, span.end)
+    for both in find_ranges(sheet.text, locale):
+        sheet.starts.append(both.value[0])
+        sheet.days.append(both.value[1])
+        sheet.take(both.start, both.end)
     # The keyword `trial:` does not switch the language, so a month may be named in any.
     for language in dict.fromkeys((locale.language, *phrasebooks())):
         for found in written_dates(sheet.text, language):
             written = sheet.text[found.start : found.end]
-            is_start = sheet.marked("start", found.start, found.end)
+            span = (found.start, found.end)
+            span = _widened(sheet, *span) if sheet.marked("weekday", *span) else span
+            is_start = sheet.marked("start", *span)
             reader = Locale(language, today=locale.today, day_first=locale.day_first)
             day = next((each.value for each in find_dates(written, reader, ahead=not is_start)), None)
             if is_start and day and not found.value.year and locale.today and (day - locale.today).days > 31:
                 day = calendar_day(day.year - 1, day.month, day.day)
-            sheet.marked("weekday", found.start, found.end)
-            _note(sheet, day, is_start, found.start, found.end)
+            _note(sheet, day, is_start, *span)
 
 
 def _note(sheet: _Sheet, day: date | None, is_start: bool, start: int, end: int) -> None:
@@ -238,18 +240,18 @@ def _take_bare_numbers(sheet: _Sheet) -> None:
 def _service(sheet: _Sheet, known: str) -> str | None:
     """The first thing left over. A later one that speaks of time was not understood."""
     text = known + sheet.text[len(known) :]
-    pieces = [piece for part in re.split(BREAK, text) if (piece := _without_filler(part))]
-    name = None
-    for piece in pieces:
+    name = ""
+    for part in re.split(BREAK, text):
+        piece = part.strip(EDGES) if name else _without_filler(part)
         low = lowered(piece)
-        marker = re.search(f"(?P<start>{words('start_before')}|{words('start_after')}$)|{words('end_before')} ", low)
+        marker = re.search(f"(?P<start>{words('start_before')} |{words('start_after')}$)|{words('end_before')} ", low)
         if marker and not find_service(piece) and (name or not piece[marker.start()].isupper()):
             (sheet.starts if marker["start"] else sheet.days).append(None)
             piece = _without_filler(piece[: marker.start()])
         elif name and re.search(rf"\d|{words('unit')}", low):
             sheet.days.append(None)
         name = name or piece
-    return name if name and any(map(str.isalnum, name)) else None
+    return name if any(map(str.isalnum, name)) else None
 
 
 @cache

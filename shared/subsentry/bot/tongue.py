@@ -70,7 +70,8 @@ def language_of(text: str, names: Sequence[str] = ()) -> str | None:
     for name in sorted(filter(None, map(tidied, names)), key=len, reverse=True):
         sample = re.sub(f"{EDGE}{re.escape(lowered(name))}{EDGE}", " ", sample)
     sample = " ".join(word for word in sample.split() if not re.search(r"://|@|^/", word))
-    if not sample or find_service(sample):
+    is_titled = re.fullmatch(r"(?:[A-Z][a-z]+ ){1,3}[A-Z][a-z]+", text.strip())
+    if not sample or is_titled or find_service(sample):
         return None
     scripts = [unicodedata.name(char, "?").split()[0] for char in sample if char.isalpha()]
     if "HIRAGANA" in scripts:

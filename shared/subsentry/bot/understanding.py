@@ -130,7 +130,7 @@ def _phrase(action: Action, template: str, language: str, shared: bool) -> _Phra
     def slot(match: re.Match[str]) -> str:
         if match[1] == "field":
             return f"({'|'.join(words(field, language) for field in Field)})"
-        return r"(\d.{0,12}?)" if match[1] == "days" else f"{EDGE}(?![.+]\\w)(.+?){EDGE}"
+        return r"(\d.{0,12}?)" if match[1] in ("days", "length") else f"{EDGE}(?![.+]\\w)(.+?){EDGE}"
 
     pattern = re.sub(r"\{([a-z]+)\}", slot, pattern_of(template, language))
     return _Phrase(action, language, shared, tuple(re.findall(r"\{(\w+)\}", template)), re.compile(pattern))
@@ -142,8 +142,14 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
     slots = {slot: typed.strip(" ,:、") for slot, typed in filled}
     name, second = (_bare_name(slots.get(slot, ""), language) for slot in ("name", "second"))
     days = _days(slots.get("days", ""))
-    if not _could_be_name(name, language) or ("days" in slots and not days.isdecimal()):
+    # Behind the verb, capitals show that `No Fuss Gym` is a name.
+    is_titled = name.istitle() and text.endswith(name) and name.isascii()
+    if not (is_titled or _could_be_name(name, language)) or ("days" in slots and not days.isdecimal()):
         return None
+    if "length" in slots:
+        if not find_lengths(slots["length"]):
+            return None
+        name = f"{name}, {slots['length']}".lstrip(", ")
     terms = ", ".join(typed.strip(" ,:、") for slot, typed in filled if slot == "terms")
     field = next((f for f in Field if re.fullmatch(words(f, language), lowered(slots.get("field", "")))), None)
     intent = Intent(
@@ -156,14 +162,21 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
 
 def _bare_name(typed: str, language: str) -> str:
     """`my Netflix trial` is `Netflix`, but `Le Monde` keeps its article."""
-    name = typed.strip(PUNCTUATION + QUOTES)
+    # Only in lower case is a closing `today` no part of the name.
+    name = re.sub(f" {words('when', language)}$", "", typed.strip(PUNCTUATION + QUOTES))
     while (shorter := _trimmed(name, "name", language).strip(QUOTES + " ")) != name:
-        loses_article = name.endswith(shorter) and re.match(words("article", language), lowered(name))
-        is_its_own = name.split()[0].istitle() if find_service(name) is None else True
-        if shorter and loses_article and is_its_own and not find_service(_bare_name(shorter, language)):
+        if shorter and name.endswith(shorter) and _owns_article(name, _bare_name(shorter, language), language):
             return name[: -len(shorter)] + _without_ending(shorter, language)
         name = shorter
     return name
+
+
+def _owns_article(name: str, rest: str, language: str) -> bool:
+    article = re.match(words("article", language), lowered(name))
+    if not article or not rest:
+        return False
+    known = find_service(name) or find_service(rest)
+    return lowered(known.name).startswith(article[0]) if known else name[: article.end()].istitle()
 
 
 def _without_ending(name: str, language: str) -> str:
