@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint translations
 
 demo: .venv/installed  ## The whole job on a sample mailbox
 	@$(BIN)/subsentry demo
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+translations: .venv/installed-dev  ## Update the .po files from the source, and compile them
+	$(BIN)/python tools/translations.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Subsentry needs Python 3.11 or later: make PYTHON=python3.13")'

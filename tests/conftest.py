@@ -3,11 +3,13 @@ import os
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from tests.telegram_server import TelegramServer
 
 from subsentry.adapters.folder import Folder
 from subsentry.adapters.sqlite import SqliteStore
 from subsentry.cli.main import subsentry
 from subsentry.jobs.users import Users
+from tests.chat import Bot
 
 # No test may find real credentials, a real bot or the user's own data.
 for name in [name for name in os.environ if name.startswith(("AWS_", "SUBSENTRY_", "TELEGRAM_"))]:
@@ -53,3 +55,23 @@ def run(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def telegram():
+    with TelegramServer() as server:
+        yield server
+        assert not server.refusals
+
+
+@pytest.fixture
+def bot(users, telegram):
+    return Bot(users, telegram)
+
+
+@pytest.fixture
+def chat(bot):
+    """The owner's chat, on 1 March 2026, with the time zone set."""
+    chat = bot.join(1, bot.app.users.owner().user)
+    chat.say("UTC")
+    return chat

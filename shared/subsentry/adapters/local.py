@@ -1,11 +1,16 @@
 """Wires the core to one machine: SQLite and a folder."""
 
 import os
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from subsentry.adapters.folder import Folder, make_private_folder
 from subsentry.adapters.sqlite import SqliteStore
+from subsentry.adapters.telegram import Telegram
+from subsentry.jobs.app import App
+from subsentry.jobs.ports import Messenger
 from subsentry.jobs.users import Users
 
 DATABASE = "subsentry.sqlite3"
@@ -22,9 +27,25 @@ def open_home(home: Path) -> Users:
     return Users(SqliteStore(home / DATABASE), Folder(home), machine_zone())
 
 
+def local_app(users: Users, home: Path, messenger: Messenger, now: Callable[[], datetime]) -> App:
+    """Mail never passes through Telegram, so a workbook sent there links to the files on this machine."""
+    return App(users, messenger, now, lambda account, source: (home.resolve() / account.path_of(source)).as_uri())
+
+
+def telegram_from_environment() -> Telegram | None:
+    token = os.environ.get("TELEGRAM_BOT_TOKEN")
+    return telegram_at(token) if token else None
+
+
+def telegram_at(token: str) -> Telegram:
+    """TELEGRAM_API_URL names a self-hosted Bot API server."""
+    api = os.environ.get("TELEGRAM_API_URL")
+    return Telegram(token.strip(), api) if api else Telegram(token.strip())
+
+
 def machine_zone() -> str:
     try:
-        return ZoneInfo(os.environ.get("TZ", "").lstrip(":") or _system_zone()).key
+        return ZoneInfo(os.environ.get("TZ", "").lstrip(":") or _system_zone()).key.replace("Etc/UTC", "UTC")
     except (KeyError, OSError, ValueError):
         return "UTC"
 

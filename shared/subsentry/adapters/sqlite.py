@@ -27,6 +27,7 @@ class SqliteStore:
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("PRAGMA secure_delete = ON")
         self._db.execute(SCHEMA)
+        self._db.execute("CREATE INDEX IF NOT EXISTS expiry ON records (expires) WHERE expires IS NOT NULL")
 
     def _use_write_ahead_log(self) -> None:
         """This one pragma does not wait for a lock, and two first runs can meet here."""
@@ -63,8 +64,9 @@ class SqliteStore:
     def delete(self, partition: str, key: str) -> None:
         self._db.execute("DELETE FROM records WHERE partition = ? AND key = ?", (partition, key))
 
-    def close(self) -> None:
-        self._db.close()
+    def sweep(self, now: datetime) -> None:
+        """What DynamoDB's time to live does by itself."""
+        self._db.execute("DELETE FROM records WHERE expires < ?", (_seconds(now),))
 
 
 def _seconds(instant: datetime | None) -> int | None:

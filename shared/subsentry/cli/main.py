@@ -18,6 +18,9 @@ COMMANDS = {
     "list": "listing:list_rows",
     "parse": "parse:parse",
     "settings": "settings:settings",
+    "say": "bot:say",
+    "check": "bot:check",
+    "serve": "serve:serve",
 }
 
 

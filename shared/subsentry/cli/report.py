@@ -10,7 +10,7 @@ import click
 from subsentry.adapters.folder import Folder
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs.account import Account
-from subsentry.jobs.report import Report, build_report
+from subsentry.jobs.report import CALENDAR_NAME, Report, build_report
 from subsentry.model.phrase import _
 from subsentry.model.source import Source
 from subsentry.reading.files import OUTPUT_MARKER
@@ -47,6 +47,7 @@ def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -
     _replace_files(folder, "sources", _sources(context.account, built))
     if built.workbook:
         folder.put(built.workbook_name, built.workbook)
+        folder.put(CALENDAR_NAME, built.calendar)
     _print(context, built.summary)
     if built.workbook:
         context.echo()

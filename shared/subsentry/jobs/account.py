@@ -9,6 +9,7 @@ from subsentry.jobs.ports import Files, Store
 from subsentry.jobs.records import decode, encode
 from subsentry.ledger.book import Ledger
 from subsentry.model.decision import Decision
+from subsentry.model.mark import Mark
 from subsentry.model.profile import Profile
 from subsentry.model.settings import Settings
 from subsentry.model.source import Source
@@ -33,6 +34,7 @@ class Account:
         self.store, self.files, self.user = store, files, user
         self.partition = f"user#{user}"
         self.folder = f"users/{user}/"
+        self.reports_folder = f"reports/{user}/"
         self._default_zone = default_zone
         self._profile: Profile | None = None
 
@@ -50,10 +52,12 @@ class Account:
     def today(self, now: datetime) -> date:
         return self.settings.local(now).date()
 
-    def update(self, change: Callable[[Profile], Profile]) -> None:
-        """Retries until no other writer came in between, so that neither change is lost."""
+    def update(self, change: Callable[[Profile], Profile], *, create: bool = True) -> None:
+        """Retries until no other writer came in between. Without `create`, an erased profile stays erased."""
         while True:
             old = self.store.get(self.partition, "profile")
+            if old is None and not create:
+                return
             self._profile = change(decode(Profile, old) if old else Profile())
             new = encode(self._profile, over=old)
             if new == old or self.store.swap(self.partition, "profile", old, new):
@@ -82,6 +86,11 @@ class Account:
             quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in source.findings))
             self.store.put(self.partition, f"quotes#{source.id}", encode(quotes))
 
+    def quotes(self, source: Source) -> list[Mapping[str, str]]:
+        """For each of the source's findings, in order."""
+        stored = self.get(SourceQuotes, f"quotes#{source.id}") or SourceQuotes()
+        return [quotes.words or {} for quotes in stored.findings]
+
     def raw(self, source: Source) -> bytes | None:
         return self.files.get(self.path_of(source))
 
@@ -94,6 +103,20 @@ class Account:
     def add_decisions(self, decisions: Iterable[Decision]) -> None:
         for decision in decisions:
             self.store.swap(self.partition, f"decision#{decision.id}", None, encode(decision))
+
+    def marks(self) -> list[Mark]:
+        return self.all(Mark, "mark#")
+
+    def add_marks(self, marks: Iterable[Mark]) -> None:
+        for mark in marks:
+            self.store.put(self.partition, f"mark#{mark.id}", encode(mark))
+
+    def erase(self) -> None:
+        for folder in (self.folder, self.reports_folder):
+            for path in self.files.list(folder):
+                self.files.delete(path)
+        for key in sorted((key for key, _text in self.store.query(self.partition)), key=lambda key: key == "profile"):
+            self.store.delete(self.partition, key)
 
     def get(self, kind: type[T], key: str) -> T | None:
         text = self.store.get(self.partition, key)

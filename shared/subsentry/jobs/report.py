@@ -6,10 +6,13 @@ from datetime import datetime
 
 from subsentry.jobs.account import Account
 from subsentry.language.voice import voice_for
+from subsentry.ledger.book import Ledger
 from subsentry.model.source import Source
 from subsentry.reports.contents import Contents, contents_of
 from subsentry.reports.drafts import draft_files
 from subsentry.reports.summary import Summary, summarise
+
+CALENDAR_NAME = "subscriptions.ics"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,7 @@ class Report:
     workbook: bytes | None = None
     """None when nothing was found."""
     drafts: dict[str, bytes] = field(default_factory=dict)
+    calendar: bytes = b""
 
 
 def build_report(
@@ -36,5 +40,11 @@ def build_report(
 
     from subsentry.reports.workbook import workbook  # openpyxl is slow to import
 
-    drafts = draft_files(contents.drafts, now)
-    return Report(summary, contents, name, workbook(contents, summary, voice, link_to), drafts)
+    book = workbook(contents, summary, voice, link_to)
+    return Report(summary, contents, name, book, draft_files(contents.drafts, now), calendar_for(ledger, now))
+
+
+def calendar_for(ledger: Ledger, now: datetime) -> bytes:
+    from subsentry.reports.calendar import calendar  # and so is icalendar
+
+    return calendar(ledger.listed, ledger.settings, voice_for(ledger.settings.language), now)

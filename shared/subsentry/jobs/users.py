@@ -1,16 +1,30 @@
-"""Who may use this installation."""
+"""Who may use this installation, and how a chat, an address or a link leads to them."""
 
+import hashlib
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
 
 from subsentry.jobs.account import Account
 from subsentry.jobs.ports import Files, Store
 from subsentry.jobs.records import decode, encode
 
+INVITATION_LIFE = timedelta(days=7)
+
+Token = Literal["address", "link_token"]
+
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
     user: str
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    user: str
+    expires: datetime
+    taken_by: int | None = None
 
 
 class Users:
@@ -25,3 +39,69 @@ class Users:
         while not (text := self.store.get("owner", "lookup")):
             self.store.swap("owner", "lookup", None, encode(Lookup(secrets.token_hex(8))))
         return self.account(decode(Lookup, text).user)
+
+    def everyone(self) -> list[str]:
+        """The ids of all who have a chat to be warned in."""
+        return [user for user, _record in self.store.query("directory")]
+
+    def find(self, kind: Token | Literal["chat"], value: str | int) -> Account | None:
+        """The profile has the last word, so a lookup that a crash left behind leads nowhere."""
+        text = self.store.get(_lookup(kind, value), "lookup")
+        account = self.account(decode(Lookup, text).user) if text else None
+        return account if account and getattr(account.profile, kind) == value and not account.profile.leaving else None
+
+    def token(self, account: Account, kind: Token, *, renew: bool = False) -> str:
+        """Made on first use. Renewing it revokes the old one."""
+        old: str | None = getattr(account.profile, kind)
+        if old and not renew:
+            return old
+        new = secrets.token_hex(10 if kind == "address" else 16)
+        self.store.put(_lookup(kind, new), "lookup", encode(Lookup(account.user)))
+        account.update(lambda p: replace(p, **{kind: new}) if getattr(p, kind) == old else p)  # type: ignore[arg-type]
+        current: str = getattr(account.profile, kind)
+        for unused in {old, new} - {current, None}:
+            self.store.delete(_lookup(kind, str(unused)), "lookup")
+        return current
+
+    def invite(self, now: datetime, user: str | None = None) -> str:
+        """A single-use secret for `/start`. With `user`, it joins a chat to that account instead of a new one."""
+        secret = secrets.token_urlsafe(18)
+        invitation = Invitation(user or secrets.token_hex(8), now + INVITATION_LIFE)
+        self.store.put(_lookup("invitation", secret), "lookup", encode(invitation), invitation.expires)
+        return secret
+
+    def accept(self, secret: str, chat: int, now: datetime) -> Account | None:
+        partition = _lookup("invitation", secret)
+        text = self.store.get(partition, "lookup")
+        invitation = decode(Invitation, text) if text else None
+        if invitation is None or invitation.expires < now or invitation.taken_by not in (None, chat):
+            return None
+        if not self.store.swap(
+            partition, "lookup", text, encode(replace(invitation, taken_by=chat)), invitation.expires
+        ):
+            return None
+        account = self.join(self.account(invitation.user), chat)
+        self.store.delete(partition, "lookup")
+        return account
+
+    def join(self, account: Account, chat: int) -> Account | None:
+        """None if the account has another chat already: an owner's unused link must not take it over."""
+        account.update(lambda profile: replace(profile, chat=profile.chat or chat))
+        if account.profile.chat != chat or account.profile.leaving:
+            return None
+        self.store.put("directory", account.user, encode(Lookup(account.user)))
+        self.store.put(_lookup("chat", chat), "lookup", encode(Lookup(account.user)))
+        return account
+
+    def revoke(self, account: Account) -> None:
+        for kind in ("chat", "address", "link_token"):
+            partition = _lookup(kind, getattr(account.profile, kind))
+            text = self.store.get(partition, "lookup")
+            if text and decode(Lookup, text).user == account.user:
+                self.store.delete(partition, "lookup")
+        self.store.delete("directory", account.user)
+
+
+def _lookup(kind: str, value: str | int) -> str:
+    """Hashed, so that a key has a fixed length whatever a stranger sends, and shows no secret."""
+    return f"{kind}#{hashlib.sha256(str(value).encode(errors='replace')).hexdigest()[:32]}"

@@ -48,7 +48,7 @@ def currency_code(text: str) -> str:
     raise Refusal(_("“{text}” is not a currency code such as USD or EUR.", text=text))
 
 
-def _whole(lowest: int, highest: int) -> Callable[[str], int]:
+def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         match = re.fullmatch(r"([0-9]{1,4})(?::00| ?days?| ?months?)?", text)
         if match and lowest <= int(match[1]) <= highest:
@@ -71,11 +71,11 @@ def _words(text: str) -> tuple[str, ...]:
 
 OPTIONS = {
     "timezone": Option("timezone", _("Whose date counts as today"), _zone),
-    "hour": Option("check_hour", _("The hour of the daily check"), _whole(0, 23)),
+    "hour": Option("check_hour", _("The hour of the daily check"), whole_number(0, 23)),
     "language": Option("language", _("For messages and reports"), _language),
     "currency": Option("home_currency", _("Settles a bare $, ¥ or kr, and adds a converted total"), currency_code),
-    "lookback": Option("lookback_months", _("Months of mail that a scan reads"), _whole(1, 600)),
-    "notice": Option("notice_days", _("Days ahead for drafts and for warnings of long plans"), _whole(1, 365)),
+    "lookback": Option("lookback_months", _("Months of mail that a scan reads"), whole_number(1, 600)),
+    "notice": Option("notice_days", _("Days ahead for drafts and for warnings of long plans"), whole_number(1, 365)),
     "minimum": Option("minimum_yearly", _("The least yearly cost that a report lists"), _amount),
     "review": Option("review_above", _("A yearly cost over this is marked for review"), _amount),
     "ignore": Option("ignore", _("Services and senders to leave out"), _words),

@@ -12,7 +12,7 @@ from subsentry.model.period import HALF_YEAR, MONTH, QUARTER, WEEK, YEAR, Period
 from subsentry.model.phrase import Phrase, _, _n
 
 LOCALES = Path(__file__).parent / "locales"
-LANGUAGES = {"en": "English"}
+LANGUAGES = {"en": "English", "zh": "中文", "ja": "日本語", "de": "Deutsch", "fr": "Français", "es": "Español"}
 # From mail, these could move a terminal's cursor, fail to encode, or make a workbook that nothing can open.
 UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from importlib.resources import files
 from zoneinfo import available_timezones
 
 OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?([0-9]{1,2})(?::?([0-9]{2}))?")
@@ -48,3 +49,9 @@ def _zones() -> dict[str, str]:
     cities = {zone.rpartition("/")[2].casefold(): zone for zone in zones}
     others = {name: zone for zone, names in OTHER_NAMES.items() for name in names.split()}
     return cities | {zone.casefold(): zone for zone in zones} | others
+
+
+@cache
+def country_of(zone: str | None) -> str | None:
+    lines = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
+    return next((line[:2] for line in lines if line.split("\t")[2:3] == [zone]), None)

@@ -43,6 +43,7 @@ class Row:
         self.term_end = term_end(self.contract, choices) if self.contract else None
         self.terms = term_schedule(self.contract, self.term_end, today) if self.contract and self.term_end else None
 
+        self.pricing = pricing_of(history, self.billing, choices, self.bills.next(today))
         self.via = self._via()
         stated_notice = choices.period(Field.NOTICE) or history.newest(lambda finding: finding.notice)
         self.notice = stated_notice or (DAY if self.via == "Apple" else None)
@@ -62,8 +63,7 @@ class Row:
 
     def subscription(self) -> Subscription:
         history, billing, state = self.history, self.billing, self.state
-        renewal = self._renewal()
-        pricing = pricing_of(history, billing, self.choices, self.bills.next(self.today))
+        renewal, pricing = self._renewal(), self.pricing
         keep = self._keep if self._keep and not _has_risen_since(self._keep, pricing) else None
         snooze = self.choices.last(Verb.SNOOZE)
         named = history.parts[0] if history.parts else history
@@ -199,7 +199,7 @@ class Row:
         return replace(renewal, previous=self._foreseen_renewal())
 
     def _foreseen_renewal(self) -> date | None:
-        """The last renewal before today, unless it had passed by the time that Subsentry could have known of it."""
+        """The last renewal, unless it was here by the time that Subsentry could have known of it."""
         previous = (self.terms or self.bills).last_before(self.today)
         if previous is None and not self.terms:
             previous = self._foreseen_payment()
@@ -209,11 +209,17 @@ class Row:
         learned = [payment.seen_on for payment in self.billing.on_cycle if payment.taken < cutoff]
         learned += [notice.source.seen_on for notice in self.history.notices if notice.day <= previous]
         learned += [d.day for d in self.choices.decisions if d.verb in (Verb.FIX, Verb.PAYING, Verb.MERGE, Verb.SPLIT)]
-        return previous if learned and max(learned) <= previous else None
+        return previous if learned and max(learned) < previous and not self._was_unwatched(cutoff) else None
+
+    def _was_unwatched(self, day: date) -> bool:
+        """No warning was owed while the row was cancelled or kept, even if the charge that came has changed that."""
+        recharge, rise = self.ending.recharge, self.pricing.rise
+        ended_keep = self._keep and rise and not rise.announced and rise.day and rise.day >= day
+        return bool(ended_keep or (recharge and recharge.charge.day >= day))
 
     def _foreseen_payment(self) -> date | None:
         """The latest payment's day, if the evidence before it had pointed there."""
-        if not self.billing.on_cycle or (last := self.billing.on_cycle[-1]).taken >= self.today:
+        if not self.billing.on_cycle or (last := self.billing.on_cycle[-1]).taken > self.today:
             return None
         earlier = self.billing.on_cycle[:-1]
         stated = any(item.finding.period for item in self.history.evidence if item.day < last.day)
@@ -221,7 +227,7 @@ class Row:
         margin = timedelta(days=slip(self.billing.period))
         statements = [statement for statement in self.statements if statement.made_on < last.day]
         expected = billing_schedule(statements, before, last.taken - margin).next(last.taken - margin)
-        return expected if expected and expected <= last.taken + margin and expected < self.today else None
+        return expected if expected and expected <= last.taken + margin and expected <= self.today else None
 
     def _bound_until(self, cancelled_on: date) -> date | None:
         terms = self.contract and self.term_end and term_schedule(self.contract, self.term_end, cancelled_on)

@@ -72,7 +72,7 @@ class Renewal:
     stoppable: date | None = None
     """The renewal that cancelling by `cancel_by` stops. Once notice is too late, it is later than `next`."""
     previous: date | None = None
-    """The last renewal before today, if Subsentry knew of it in time to warn."""
+    """The last renewal, if Subsentry knew of it in time to warn."""
 
 
 @dataclass(frozen=True, slots=True)

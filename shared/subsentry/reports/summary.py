@@ -39,7 +39,7 @@ def summarise(contents: Contents, voice: Voice, just_read: Collection[str] = ())
     if not contents.rows:
         return Summary(alerts, [], [voice(note) for note in _nothing_to_list(contents)])
     sections = [section(contents, voice) for section in (_renewing, _waste, _to_review, _unknown, _drafts)]
-    sections.append(_still_paying(contents, voice, just_read))
+    sections += [_still_paying(contents, voice, just_read), _resubscribed(contents, voice, just_read)]
     return Summary(alerts, list(filter(None, sections)), [voice(note) for note in _notes(contents, voice)])
 
 
@@ -124,6 +124,13 @@ def _still_paying(contents: Contents, voice: Voice, just_read: Collection[str]) 
         if row.state is State.LAPSED and row.reference.latest in just_read
     ]
     return Section(voice(_("Still paying?")), items) if items else None
+
+
+def _resubscribed(contents: Contents, voice: Voice, just_read: Collection[str]) -> Section | None:
+    rows = [draft.row for draft in contents.drafts if draft.purpose is Purpose.REFUND]
+    text = voice(_("If not, send the refund request in the drafts."))
+    items = [(row.name, text) for row in rows if row.recharge and row.recharge.charge.source.id in just_read]
+    return Section(voice(_("Did you resubscribe?")), items) if items else None
 
 
 def _notes(contents: Contents, voice: Voice) -> Iterator[Phrase]:

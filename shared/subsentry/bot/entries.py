@@ -1,0 +1,150 @@
+"""Trials and subscriptions that the user types. Each is kept as a document of its own."""
+
+import hashlib
+from dataclasses import replace
+from datetime import date, timedelta
+
+from subsentry.bot.intents import Action, Terms
+from subsentry.bot.memory import Question, Target
+from subsentry.bot.reply import Reply
+from subsentry.bot.terms import read_terms
+from subsentry.bot.turn import Turn
+from subsentry.bot.views import describe
+from subsentry.bot.warnings import Warnings
+from subsentry.language.catalogue import find_service
+from subsentry.ledger.alerts import TRIAL_DAYS, Alert
+from subsentry.ledger.evidence import name_key
+from subsentry.model.decision import Reference, Verb
+from subsentry.model.finding import LONGEST_NAME, LONGEST_TRIAL, Finding, Kind
+from subsentry.model.mark import Mark, Topic
+from subsentry.model.phrase import Phrase, Refusal, _
+from subsentry.model.source import Channel, Source
+from subsentry.model.subscription import Subscription
+
+MAIN_WARNING = 2
+
+
+def terms_in(turn: Turn, text: str) -> Terms:
+    return read_terms(text, turn.locale(text))
+
+
+def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
+    """The terms so far with the answer added. None if the text is no answer."""
+    if asked.unclear_start:
+        start = terms_in(turn, text).start or terms_in(turn, f"started {text}").start
+        if start:
+            return replace(asked, start=start, unclear_start=False)
+    said = terms_in(turn, text)
+    values = {name: value for name in ("length", "start", "day", "price", "period") if (value := getattr(said, name))}
+    if not values and not said.unclear_day and (asked.service or not said.service):
+        return None
+    unclear_start = said.unclear_start or asked.unclear_start
+    named = replace(
+        asked, service=asked.service or said.service, unclear_day=said.unclear_day, unclear_start=unclear_start
+    )
+    return replace(named, **values)
+
+
+def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
+    if question := _open_about_trial(terms):
+        reply.question = Question(Action.TRIAL, replace(terms, length=None, day=None) if terms.unclear_day else terms)
+        reply.say(question)
+        return
+    ends = _end_of(terms, turn.today)
+    row = _save(turn, reply, Kind.TRIAL, replace(terms, day=ends))
+    if (ends - turn.today).days <= MAIN_WARNING:
+        reply.say(_("Saved."))
+        if row and row.trial:
+            Warnings(reply, turn.settings, turn.today).write([Alert((Mark(Topic.TRIAL, ends),), row)])
+        return
+    days = (ends - timedelta(days=left) for left in TRIAL_DAYS if left != MAIN_WARNING)
+    reply.say(
+        _("Saved. I'll warn you on {day}.", day=ends - timedelta(days=MAIN_WARNING)),
+        _("The {service} trial ends on {day}.", service=row.service if row else terms.service, day=ends),
+        _("Other warnings: {days}.", days=[day for day in days if day > turn.today]),
+    )
+
+
+def _open_about_trial(terms: Terms) -> Phrase | None:
+    if not terms.service:
+        return _("Which service is it, and how long is the trial? For example: Netflix, 14 days")
+    if terms.unclear_day or not (terms.day or terms.length):
+        return _("How long is the {service} trial? For example: 14 days, or until 15 March", service=terms.service)
+    if terms.unclear_start and not terms.day:
+        return _("On which day did the {service} trial start?", service=terms.service)
+    return None
+
+
+def _end_of(terms: Terms, today: date) -> date:
+    too_long = Refusal(_("A trial can be at most {length} long. Nothing was saved.", length=LONGEST_TRIAL))
+    start = terms.start or today
+    if (terms.length and terms.length.days > LONGEST_TRIAL.days) or start > LONGEST_TRIAL.after(today):
+        raise too_long
+    ends = terms.day or (terms.length.after(start) if terms.length else start)
+    if ends > LONGEST_TRIAL.after(today):
+        raise too_long
+    if ends < today:
+        raise Refusal(_("That trial ended on {day}, so nothing was saved. Check if you were charged.", day=ends))
+    return ends
+
+
+def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
+    terms = replace(terms, period=terms.period or terms.length, day=terms.day or terms.start, length=None)
+    if question := _open_about_subscription(terms):
+        reply.question = Question(Action.ADD, replace(terms, unclear_start=False))
+        reply.say(question)
+        return
+    assert terms.day
+    check_date(terms.day, turn.today)
+    row = _save(turn, reply, Kind.ENTRY, terms)
+    reply.say(_("Saved."), row and describe(row, reply))
+
+
+def check_date(day: date, today: date) -> None:
+    if abs(day.year - today.year) > 30:
+        raise Refusal(_("{day} is too far from today. Nothing was saved.", day=day))
+
+
+def check_name(name: str) -> None:
+    if len(name) > LONGEST_NAME:
+        raise Refusal(_("A name can have at most {count} characters. Nothing was saved.", count=LONGEST_NAME))
+
+
+def _open_about_subscription(terms: Terms) -> Phrase | None:
+    if not terms.service:
+        return _("What shall I add? For example: Netflix 15.49 USD monthly, next 5 January")
+    if not terms.period:
+        return _("How often is {service} billed? For example: monthly", service=terms.service)
+    if not terms.day:
+        return _("When does {service} next renew?", service=terms.service)
+    return None
+
+
+def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | None:
+    assert terms.service
+    check_name(terms.service)
+    known = find_service(terms.service)
+    finding = Finding(
+        kind,
+        service=known.name if known and terms.service.isascii() else terms.service,  # 爱奇艺 stays as typed.
+        catalogue_id=known.id if known else None,
+        date=turn.today,
+        price=terms.price,
+        period=terms.period,
+        next_date=terms.day,
+        recurring=True,
+    )
+    title = reply.voice(_("Typed on {day}", day=turn.today))
+    values = {"kind": kind, "service": terms.service, "date": terms.day, "price": terms.price, "period": terms.period}
+    lines = [
+        title,
+        *(f"{name}: {reply.voice(value)}" for name, value in values.items() if value),
+        f"message: {turn.id}",
+    ]
+    raw = "\n".join(lines).encode() + b"\n"
+    digest = hashlib.sha256(raw).hexdigest()
+    source = Source(digest, ".txt", Channel.TYPED, turn.now, turn.today, (finding,), subject=title, date=turn.today)
+    reference = Reference(digest, digest, finding.catalogue_id or name_key(finding.service))
+    reply.typed.append((source, raw))
+    turn.decide(reply, Verb.ADD, Target(reference))
+    return turn.ledger_after(reply).find(reference)

@@ -1,0 +1,93 @@
+"""Correcting a value that was read wrongly."""
+
+import unicodedata
+from dataclasses import replace
+
+from subsentry.bot.decisions import UNDO_HINT
+from subsentry.bot.entries import check_date, check_name, terms_in
+from subsentry.bot.intents import Action
+from subsentry.bot.memory import Question, Target
+from subsentry.bot.reply import Reply
+from subsentry.bot.turn import Turn
+from subsentry.bot.views import describe
+from subsentry.language.amounts import find_amounts, parse_number
+from subsentry.language.durations import find_lengths, find_periods
+from subsentry.language.options import currency_code
+from subsentry.ledger.evidence import LONGEST_PERIOD
+from subsentry.model.decision import Field, Verb
+from subsentry.model.money import Money
+from subsentry.model.phrase import Refusal, _
+from subsentry.model.subscription import Subscription
+
+LABELS = {
+    Field.NAME: _("Name"),
+    Field.PRICE: _("Amount"),
+    Field.CURRENCY: _("Currency"),
+    Field.PERIOD: _("Period"),
+    Field.NEXT: _("Next renewal"),
+    Field.NOTICE: _("Notice period"),
+}
+QUESTIONS = {
+    Field.NAME: _("What should it be called?"),
+    Field.PRICE: _("What does it cost? For example: 12.99 USD"),
+    Field.CURRENCY: _("Which currency? For example: EUR"),
+    Field.PERIOD: _("How often is it billed? For example: monthly"),
+    Field.NEXT: _("When does it next renew? For example: 5 January"),
+    Field.NOTICE: _("How long is the notice period? For example: 3 months"),
+}
+
+
+def fix(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    if target.field is None:
+        _offer_fixes(reply, row)
+        return
+    value = _value(turn, row, target.field, unicodedata.normalize("NFKC", target.value).strip())
+    if value is None:
+        reply.question = Question(Action.FIX, target=replace(target, value=""))
+        reply.say([reply.bold(row.name), " — ", QUESTIONS[target.field]])
+        return
+    turn.decide(reply, Verb.FIX, replace(target, row=row.reference, value=value))
+    after = turn.ledger_after(reply).find(row.reference) or row
+    deadline = target.field is Field.NOTICE and after.renewal.cancel_by
+    reply.say(_("Saved."), describe(after, reply), deadline and _("Cancel by {day}.", day=deadline), UNDO_HINT)
+
+
+def _offer_fixes(reply: Reply, row: Subscription) -> None:
+    fixes = [reply.button(label, Action.FIX, Target.of(row, field)) for field, label in LABELS.items()]
+    reply.say(
+        _("What is wrong with {service}?", service=row.name),
+        _("You can also type it: “fix {service} price 12.99”.", service=row.service),
+        buttons=[fixes[:3], fixes[3:], [reply.button(_("Not a subscription"), Action.IGNORE, Target.of(row))]],
+    )
+
+
+def _value(turn: Turn, row: Subscription, field: Field, text: str) -> str | None:
+    """In the form that a decision stores. None if the text gives no such value."""
+    if not text:
+        return None
+    match field:
+        case Field.NAME:
+            check_name(text)
+            return " ".join(text.split())
+        case Field.CURRENCY:
+            return currency_code(text)
+        case Field.PRICE:
+            price = _price(turn, row, text)
+            return f"{price.amount} {price.currency}" if price else None
+        case Field.NEXT:
+            if day := terms_in(turn, text).day:
+                check_date(day, turn.today)
+            return day.isoformat() if day else None
+    found = (find_periods(text) if field is Field.PERIOD else []) or find_lengths(text)
+    return str(found[0].value) if found and found[0].value.days <= LONGEST_PERIOD.days else None
+
+
+def _price(turn: Turn, row: Subscription, text: str) -> Money | None:
+    """A bare number or sign is in the currency that the row already has."""
+    currency = row.price.currency if row.price else turn.settings.home_currency
+    found = find_amounts(text, replace(turn.locale(text), home_currency=currency, signs={}))
+    number = parse_number(text)
+    price = found[0].value if found else Money(number, currency) if number is not None and currency else None
+    if price and not 0 <= price.amount < 10**11:
+        raise Refusal(_("“{text}” is not an amount such as 12.99.", text=text))
+    return price

@@ -1,0 +1,53 @@
+"""What the bot must remember between messages: what a button is about, and the question that it last asked."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum, auto
+
+from subsentry.bot.intents import Action, Terms
+from subsentry.model.decision import Field, Reference
+from subsentry.model.money import Money
+from subsentry.model.subscription import Subscription
+
+
+class Press(StrEnum):
+    """What only a button asks for. A button may also carry any `Action`."""
+
+    PAYING = auto()
+    RESUBSCRIBED = auto()
+    KEEP_MONTHLY = auto()
+    ERASE = auto()
+    NEW_ADDRESS = auto()
+    NEW_LINK = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A button carries only this record's short id, and it is looked up in the presser's own partition."""
+
+    row: Reference | None = None
+    price: Money | None = None
+    deadline: date | None = None
+    field: Field | None = None
+    value: str = ""
+    other: Reference | None = None
+
+    @classmethod
+    def of(cls, row: Subscription, field: Field | None = None, value: str = "") -> "Target":
+        return cls(row.reference, row.coming_price, row.renewal.next, field, value)
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:20]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """The next message that is no command is taken as its answer."""
+
+    action: Action
+    terms: Terms | None = None
+    target: Target | None = None
+    choices: tuple[Target, ...] = ()
+    asked_on: date | None = None

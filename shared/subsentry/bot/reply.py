@@ -1,0 +1,72 @@
+"""A reply as it is put together: its words, and the records that go with them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from subsentry.bot.intents import Action
+from subsentry.bot.memory import Press, Question, Target
+from subsentry.language.voice import Voice
+from subsentry.model.decision import Decision
+from subsentry.model.message import Block, Button, Line, Span, Table
+from subsentry.model.settings import Settings
+from subsentry.model.source import Source
+
+
+class Errand(StrEnum):
+    """Work that needs I/O, which the bot leaves to the job that called it."""
+
+    REPORT = auto()
+    CALENDAR = auto()
+    EXPORT = auto()
+    ERASE = auto()
+    INVITE = auto()
+    READ = auto()
+    ADDRESS = auto()
+    NEW_ADDRESS = auto()
+    NEW_LINK = auto()
+
+
+@dataclass(slots=True)
+class Reply:
+    voice: Voice
+    blocks: list[Block] = field(default_factory=list)
+    targets: dict[str, Target] = field(default_factory=dict)
+    decisions: list[Decision] = field(default_factory=list)
+    typed: list[tuple[Source, bytes]] = field(default_factory=list)
+    settings: Settings | None = None
+    question: Question | None = None
+    errand: Errand | None = None
+
+    def say(
+        self,
+        *lines: object,
+        buttons: Sequence[Sequence[Button]] = (),
+        joined: bool = False,
+        table: Table | None = None,
+    ) -> Block:
+        """A line is a phrase, a span, or a list of them. Lines that are None or False are left out."""
+        block = Block([self._line(line) for line in lines if line], buttons, joined, table=table)
+        self.blocks.append(block)
+        return block
+
+    def heading(self, text: object, icon: str = "") -> None:
+        self.blocks.append(Block([[Span(f"{icon} {self.voice(text)}".strip(), bold=True)]], heading=True))
+
+    def _line(self, line: object) -> Line:
+        parts = line if isinstance(line, list) else [line]
+        return [part if isinstance(part, Span) else Span(self.voice(part)) for part in parts if part]
+
+    def bold(self, text: object) -> Span:
+        return Span(self.voice(text), bold=True)
+
+    def code(self, text: object) -> Span:
+        return Span(self.voice(text), code=True)
+
+    def link(self, text: object, url: str) -> Span:
+        return Span(self.voice(text), url=url)
+
+    def button(self, label: object, verb: Action | Press, target: Target | None = None) -> Button:
+        target = target or Target()
+        self.targets[target.id] = target
+        return Button(self.voice(label), f"{verb}:{target.id}")

@@ -1,0 +1,193 @@
+"""Answers that only show things: the list, the trials, the upcoming bills, and the evidence for a row."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+from decimal import Decimal
+
+from subsentry.bot.memory import Press, Target
+from subsentry.bot.reply import Reply
+from subsentry.bot.turn import Turn
+from subsentry.language.options import whole_number
+from subsentry.language.rates import convert
+from subsentry.ledger.alerts import RENEWAL_DAYS
+from subsentry.ledger.evidence import Evidence
+from subsentry.model.finding import Finding, Kind
+from subsentry.model.message import Table
+from subsentry.model.money import Money
+from subsentry.model.period import MONTH
+from subsentry.model.phrase import Phrase, _, _n
+from subsentry.model.subscription import State, Status, Subscription
+from subsentry.reports import wording
+from subsentry.reports.cancelling import way_for
+
+USUAL_DAYS = 45
+BAR = 10
+MOST_EVIDENCE = 6
+MOST_QUOTED = 2
+QUOTED = ("price", "period", "next_date", "notice")
+ICONS = {Status.WASTE: "🔴", Status.REVIEW: "🟡", Status.KEEP: "🟢", Status.LAPSED: "⚪"}
+KINDS = {
+    Kind.CHARGE: _("charge"),
+    Kind.RENEWAL_NOTICE: _("renewal notice"),
+    Kind.TRIAL: _("free trial"),
+    Kind.PRICE_CHANGE: _("price change"),
+    Kind.CANCELLATION: _("cancellation"),
+    Kind.REFUND: _("refund"),
+    Kind.PAYMENT_FAILED: _("failed payment"),
+    Kind.CONTRACT: _("contract"),
+    Kind.ENTRY: _("added by you"),
+}
+NOTHING_YET = _("No subscriptions yet. Send me a receipt as a file or as text, or see /address to connect your mail.")
+
+
+def describe(row: Subscription, reply: Reply) -> list[object]:
+    """One line: the name, the cost, and what happens next."""
+    voice = reply.voice
+    if not row.running:
+        then: object = row.renewal.why
+    elif row.state is State.TRIAL:
+        then = _("trial ends {day}", day=row.renewal.next)
+    else:
+        then = _("next {day}", day=wording.next_renewal(row, voice)) if row.renewal.next else _("date unknown")
+    return [reply.bold(row.name), " — ", voice([wording.cost(row, voice), then] if row.price or row.period else then)]
+
+
+def what_it_says(finding: Finding, reply: Reply) -> str:
+    period = reply.voice.cadence(finding.period) if finding.period else None
+    return reply.voice([part for part in (KINDS[finding.kind], finding.price, period) if part])
+
+
+def trials(turn: Turn, reply: Reply) -> None:
+    rows = [(row, row.trial) for row in turn.ledger.rows if row.state is State.TRIAL and row.trial]
+    if not rows:
+        reply.say(_("No active trials. To add one:"), reply.code(_("trial: Netflix, 14 days")))
+        return
+    reply.heading(_("Your trials"))
+    for row, trial in rows:
+        left = (trial.ends - turn.today).days
+        ends = _n("ends {day}, {n} day left", "ends {day}, {n} days left", left, day=trial.ends)
+        notes = [note for note in (ends, not trial.typed and _("from mail"), row.kept and _("kept")) if note]
+        reply.say(["• ", reply.bold(row.name), " — ", reply.voice(notes)], joined=True)
+
+
+def listing(turn: Turn, reply: Reply) -> None:
+    rows = turn.ledger.listed
+    if not rows:
+        reply.say(NOTHING_YET)
+        return
+    reply.heading(_("Subscriptions"))
+    for row in rows:
+        reply.say([f"{_badge(row)[0]} ", *describe(row, reply)], joined=True)
+    meanings = dict(map(_badge, rows))
+    reply.say("  ".join(f"{icon} {reply.voice(meaning)}" for icon, meaning in meanings.items()))
+    _totals(turn, reply, [row for row in rows if row.state is State.ACTIVE])
+
+
+def _badge(row: Subscription) -> tuple[str, Phrase]:
+    if row.kept:
+        return "✅", _("Confirmed by you")
+    return ("⏳", _("Free trial")) if row.state is State.TRIAL else (ICONS[row.status], wording.STATUSES[row.status])
+
+
+def _totals(turn: Turn, reply: Reply, active: Sequence[Subscription]) -> None:
+    costs = [(row, cost) for row in active if (cost := row.yearly_cost)]
+    if not costs:
+        return
+    home, voice = turn.settings.home_currency, reply.voice
+    monthly = any(row.cycle == MONTH and not row.kept for row in active)
+    left_out = len(active) - len(costs)
+    reply.say(
+        _("A month: {total}", total=wording.total([cost.times(Decimal(1) / 12) for _row, cost in costs], home, voice)),
+        _("A year: {total}", total=wording.total([cost for _row, cost in costs], home, voice)),
+        left_out and _("Not counted, for lack of a price or period: {count}", count=left_out),
+        buttons=[[reply.button(_("Keep all monthly"), Press.KEEP_MONTHLY, Target())]] if monthly else (),
+    )
+    _bars(reply, costs)
+
+
+def _bars(reply: Reply, costs: Sequence[tuple[Subscription, Money]]) -> None:
+    """Shares of the yearly cost. Rates only size the bars; no converted amount is shown."""
+    one_currency = len({cost.currency for _row, cost in costs}) == 1
+    shares: dict[Phrase, Decimal] = defaultdict(Decimal)
+    for row, cost in costs:
+        if comparable := cost if one_currency else convert(cost, "EUR"):
+            shares[wording.category(row) or _("Other")] += comparable.amount
+    if whole := sum(shares.values()):
+        ranked = sorted(shares.items(), key=lambda pair: -pair[1])
+        bars = [(max(1, round(BAR * amount / whole)), amount / whole, name) for name, amount in ranked]
+        reply.say(*([reply.code(f"{'█' * size:░<{BAR}} {share:>4.0%}"), " ", name] for size, share, name in bars))
+
+
+def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
+    days = whole_number(1, 3650)(text) if text else USUAL_DAYS
+    running = [row for row in turn.ledger.rows if row.running]
+    if not turn.ledger.rows:
+        reply.say(NOTHING_YET)
+        return
+    period = _n("Analysis period: the last day", "Analysis period: the last {n} days", days)
+    reply.say(reply.bold(_("Subscription Report")), period)
+    horizon = turn.today + timedelta(days=RENEWAL_DAYS)
+    _urgent(turn, reply, [row for row in running if row.renewal.next and row.renewal.next <= horizon])
+    active = [row for row in running if row.state is State.ACTIVE]
+    billed = [row for row in active if row.last_charge and row.last_charge >= turn.today - timedelta(days=days)]
+    _billed(reply, billed)
+    if others := len(active) - len(billed):
+        reply.say(_("Active, but not billed in this period: {count}. See /list.", count=others))
+    reply.say(_("Inferred from receipts, not from your bank. Stores and payment services are resolved to the seller."))
+
+
+def _urgent(turn: Turn, reply: Reply, rows: Sequence[Subscription]) -> None:
+    voice = reply.voice
+    reply.heading(_("Urgent Action Required (Next 5 Days)"), "🚨")
+    ways = [way_for(row, turn.settings, voice) for row in rows]
+    header = [voice(title) for title in (_("Service"), _("Amount"), _("Estimated next bill"), _("Cancellation action"))]
+    cells = [
+        [row.name, voice(row.price or "?"), wording.next_renewal(row, voice), f"[{voice(way.label)}]({way.url})"]
+        for row, way in zip(rows, ways, strict=True)
+    ]
+    lines = [
+        line
+        for row, way in zip(rows, ways, strict=True)
+        for line in (["• ", *describe(row, reply)], reply.link(way.label, way.url))
+    ]
+    reply.say(*lines, not rows and _("None."), joined=True, table=Table(header, cells) if rows else None)
+
+
+def _billed(reply: Reply, rows: Sequence[Subscription]) -> None:
+    voice = reply.voice
+    reply.heading(_("Active Subscriptions Detected"), "📋")
+    header = [voice(title) for title in (_("Service"), _("Amount"), _("Cycle"), _("Last billed"))]
+    cells = [
+        [row.name, voice(row.price or "?"), voice.cadence(row.period) if row.period else "?", voice(row.last_charge)]
+        for row in rows
+    ]
+    lines = [
+        [
+            "• ",
+            reply.bold(row.name),
+            " — ",
+            voice([wording.cost(row, voice), _("last billed {day}", day=row.last_charge)]),
+        ]
+        for row in rows
+    ]
+    reply.say(*lines, not rows and _("None."), joined=True, table=Table(header, cells) if rows else None)
+
+
+def why(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    reasons = [reason for reason in row.reasons if reason != row.renewal.why]
+    status = [f"{ICONS[row.status]} ", wording.STATUSES[row.status]]
+    reply.say(describe(row, reply), row.running and row.renewal.why, row.listed and status, *reasons)
+    evidence = turn.ledger.evidence_for(row)
+    for position, item in enumerate(reversed(evidence[-MOST_EVIDENCE:])):
+        said = ["• ", reply.bold(item.day), " — ", what_it_says(item.finding, reply)]
+        reply.say(said, item.source.title, *(_quotes(turn, item) if position < MOST_QUOTED else ()))
+    if len(evidence) > MOST_EVIDENCE:
+        reply.say(_("Earlier documents: {count}.", count=len(evidence) - MOST_EVIDENCE))
+
+
+def _quotes(turn: Turn, item: Evidence) -> list[str]:
+    for finding, quotes in zip(item.source.findings, turn.quotes_of(item.source), strict=False):
+        if (finding.service, finding.plan) == (item.finding.service, item.finding.plan):
+            return list(dict.fromkeys(f"“{quotes[name]}”" for name in QUOTED if name in quotes))
+    return []

@@ -1,0 +1,71 @@
+"""`subsentry say` and `subsentry check`."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+import click
+
+from subsentry.adapters.local import local_app, telegram_from_environment
+from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.cli.terminal import Terminal
+from subsentry.jobs import check as job
+from subsentry.jobs.claims import Busy
+from subsentry.jobs.converse import respond
+from subsentry.jobs.ports import Rejected, Unreachable
+from subsentry.jobs.speak import chat_of
+from subsentry.model.message import Update
+from subsentry.model.phrase import Refusal, _
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text", nargs=-1, required=True)
+@shared_options
+@pass_context
+def say(context: Context, text: Sequence[str]) -> None:
+    """Send the bot one message and print its reply.
+
+    \b
+    Examples:
+      subsentry say "trial: Netflix, 14 days"
+      subsentry say "any upcoming bills?"
+      subsentry say /help
+    """
+    account, telegram = context.account, telegram_from_environment()
+    app = local_app(context.users, context.home, Terminal(telegram.start_link if telegram else None), context.now)
+    # The real clock orders messages that share a replayed one.
+    turn = f"say{time.time_ns()}{secrets.token_hex(2)}"
+    try:
+        respond(app, account, Update(turn, chat_of(account), text=" ".join(text).encode(errors="replace").decode()))
+    except Refusal as refusal:
+        context.echo(refusal.cause)
+
+
+@click.command()
+@shared_options
+@pass_context
+def check(context: Context) -> None:
+    """Run the daily check now. Prints HEARTBEAT_OK if nothing is due.
+
+    With TELEGRAM_BOT_TOKEN set, warnings go to the chat that `serve` linked. Without it, printing is delivery:
+    a warning that was printed is not sent again.
+
+    \b
+    Example, in a crontab:
+      0 9 * * * subsentry check | grep -v HEARTBEAT_OK
+    """
+    account = context.account
+    telegram = telegram_from_environment() if job.can_be_warned(account.profile) else None
+    app = local_app(context.users, context.home, telegram or Terminal(), context.now)
+    try:
+        count = job.check(app, account)
+    except Busy:
+        context.fail(_("Another check is running. Try again in a few minutes."))
+    except (Rejected, Unreachable) as error:
+        context.fail(_("Telegram: {cause}", cause=error))
+    if telegram and account.profile.paused:
+        context.fail(_("Telegram: {cause}", cause=_("the bot is blocked")))
+    if not count:
+        click.echo(job.QUIET)
+    elif telegram:
+        context.echo(_("Warnings sent on Telegram: {count}", count=count))

@@ -1,0 +1,105 @@
+"""`subsentry serve`."""
+
+import logging
+import signal
+from threading import Event
+
+import click
+
+from subsentry.adapters.local import local_app, telegram_at
+from subsentry.adapters.sqlite import SqliteStore
+from subsentry.adapters.telegram import Telegram, parse_update
+from subsentry.bot.guide import menus
+from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.jobs.claims import Busy
+from subsentry.jobs.guard import Guard, describe
+from subsentry.jobs.ports import Rejected, Unreachable
+from subsentry.model.phrase import _
+
+POLL_SECONDS = 25
+LONGEST_PAUSE = 60
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option(
+    "--token",
+    envvar="TELEGRAM_BOT_TOKEN",
+    show_envvar=True,
+    prompt="Bot token from @BotFather",
+    hide_input=True,
+    help="Asked for if it is not set. As an argument, other users of the machine could see it.",
+)
+@shared_options
+@pass_context
+def serve(context: Context, token: str) -> None:
+    """Run the bot and the daily check on this machine, with no AWS.
+
+    The first run prints a single-use link that makes you the owner. Each user is checked at their own hour.
+
+    \b
+    Example:
+      TELEGRAM_BOT_TOKEN=123456:ABC subsentry serve
+    """
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        Server(context, telegram_at(token)).run(Event())
+    except Rejected as error:
+        context.fail(_("Telegram: {cause}", cause=error))
+    except KeyboardInterrupt:
+        log.info("Stopped.")
+
+
+class Server:
+    def __init__(self, context: Context, telegram: Telegram) -> None:
+        self.context, self.telegram = context, telegram
+        self.guard = Guard(local_app(context.users, context.home, telegram, context.now))
+        self._offset: int | None = None
+        self._introduced = False
+
+    def run(self, stop: Event, poll_seconds: int = POLL_SECONDS) -> None:
+        """Only a refused token or a rival for the same bot ends it. Everything else is waited out."""
+        pause = 0.0
+        while not stop.wait(pause):
+            try:
+                self._introduce()
+                self.guard.check_whoever_is_due()
+                self._answer_updates(poll_seconds)
+                self._sweep()
+                pause = 0
+            except Rejected:
+                raise
+            except Exception as error:
+                pause = min(LONGEST_PAUSE, 2 * pause or 0.5)
+                cause = error if isinstance(error, Busy | Unreachable) else describe(error)
+                log.warning("Trying again in %g s: %s", pause, cause)
+
+    def _introduce(self) -> None:
+        if self._introduced:
+            return
+        for language, commands in menus().items():
+            self.telegram.set_menu(commands, language)
+        owner = self.context.account
+        if owner.profile.chat is None:
+            link = self.telegram.start_link(self.context.users.invite(self.context.now(), owner.user))
+            self.context.echo(_("Open this link to become the owner. It works once:"))
+            self.context.echo(link, bold=True)
+        log.info("Serving as @%s. Ctrl-C stops it.", self.telegram.username())
+        self._introduced = True
+
+    def _answer_updates(self, poll_seconds: int) -> None:
+        """Telegram forgets an update once the offset passes it, so the offset moves only after the answer."""
+        updates = self.telegram.poll(self._offset, poll_seconds)
+        if not updates:
+            self._offset = None  # After a quiet week, ids start again at a random value.
+        for raw in updates:
+            if update := parse_update(raw):
+                self.guard.answer(update)
+            self._offset = raw["update_id"] + 1
+
+    def _sweep(self) -> None:
+        store = self.context.users.store
+        if isinstance(store, SqliteStore):
+            store.sweep(self.context.now())

@@ -1,0 +1,39 @@
+"""One installation: its users, its way to speak, and what it can offer them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, time
+
+from subsentry.bot.reply import Errand
+from subsentry.jobs.account import Account
+from subsentry.jobs.ports import Messenger
+from subsentry.jobs.users import Users
+from subsentry.model.message import Upload
+from subsentry.model.source import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Slow work, which on AWS goes through a queue."""
+
+    id: str
+    user: str
+    errand: Errand
+    upload: Upload | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class App:
+    users: Users
+    messenger: Messenger
+    now: Callable[[], datetime]
+    source_link: Callable[[Account, Source], str]
+    enqueue: Callable[[Task], None] | None = None
+    """None where slow work is simply done on the spot."""
+    mail_domain: str | None = None
+    base_url: str | None = None
+    daily_check_at: time | None = None
+    """The UTC time at which everyone is checked. None where each is checked at their own hour."""
+    confidential_store: str | None = None
+    """Where confidential files stay instead of going to Telegram, as the user should be told it."""

@@ -1,0 +1,66 @@
+"""The daily check: take the lease, read, subtract what was sent, send, and only then mark."""
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from subsentry.bot.warnings import Warnings
+from subsentry.jobs.account import Account
+from subsentry.jobs.app import App
+from subsentry.jobs.claims import Claim, lease
+from subsentry.jobs.ports import Blocked
+from subsentry.jobs.speak import new_reply, send
+from subsentry.ledger.alerts import due_alerts
+from subsentry.model.mark import Topic
+from subsentry.model.message import Block
+from subsentry.model.profile import Profile
+
+QUIET = "HEARTBEAT_OK"
+LEASE = timedelta(minutes=5)
+
+
+def check(app: App, account: Account) -> int:
+    """How many alerts went out. Raises `Busy` or `Unreachable` when it should be tried again."""
+    now = app.now()
+    try:
+        count = send_alerts(app, account, set(Topic))
+    except Blocked:
+        account.update(lambda profile: replace(profile, paused=True), create=False)
+        return 0
+    account.update(lambda profile: replace(profile, last_check=now), create=app.enqueue is None)
+    return count
+
+
+def send_alerts(app: App, account: Account, topics: Collection[Topic]) -> int:
+    with user_lease(account, app.now()):
+        ledger = account.ledger(app.now())
+        alerts = [alert for alert in due_alerts(ledger, account.marks(), account.profile) if alert.topic in topics]
+        reply = new_reply(account)
+        warnings = Warnings(reply, ledger.settings, ledger.today)
+        warnings.write(alerts)
+
+        def mark(blocks: Sequence[Block]) -> None:
+            account.add_marks(
+                mark for block in blocks if block in warnings.carried for mark in warnings.carried[block].marks
+            )
+
+        send(app, account, reply, mark)
+        return len(alerts)
+
+
+def user_lease(account: Account, now: datetime) -> AbstractContextManager[Claim]:
+    return lease(account.store, f"lease#{account.user}", "claim", now, LEASE)
+
+
+def can_be_warned(profile: Profile) -> bool:
+    return profile.chat is not None and not profile.paused and not profile.leaving
+
+
+def is_due(account: Account, now: datetime) -> bool:
+    """Past the user's own hour, and not checked since. Wall-clock times, so a change of the clocks skips no day."""
+    settings, last = account.settings, account.profile.last_check
+    local = settings.local(now).replace(tzinfo=None)
+    hour = local.replace(hour=settings.check_hour, minute=0, second=0, microsecond=0)
+    checked = last is not None and last <= now and settings.local(last).replace(tzinfo=None) >= hour
+    return can_be_warned(account.profile) and local >= hour and not checked

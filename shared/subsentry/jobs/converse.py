@@ -1,0 +1,118 @@
+"""One Telegram update, or one line at the terminal: find the user, ask the bot, store, answer."""
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from subsentry.bot import guide
+from subsentry.bot.conversation import answer, answer_press
+from subsentry.bot.intents import Action
+from subsentry.bot.reply import Errand, Reply
+from subsentry.bot.turn import Turn
+from subsentry.bot.understanding import understand
+from subsentry.jobs.account import Account
+from subsentry.jobs.app import App, Task
+from subsentry.jobs.claims import once
+from subsentry.jobs.errands import run_errand
+from subsentry.jobs.ports import Blocked, Rejected
+from subsentry.jobs.speak import close_question, open_question, send, target_of
+from subsentry.language.voice import LANGUAGES, voice_for
+from subsentry.model.message import Update
+from subsentry.model.phrase import _
+from subsentry.model.profile import Profile
+
+LEASE = timedelta(seconds=40)
+
+log = logging.getLogger(__name__)
+
+
+def handle(app: App, update: Update) -> None:
+    """Raises only what a retry may mend. Groups, and strangers with no invitation, get no data and change nothing."""
+    if update.press:
+        app.messenger.acknowledge(update.press)
+    if not update.private:
+        return
+    try:
+        if account := app.users.find("chat", update.chat) or _join(app, update):
+            once(app.users.store, f"update#{update.id}", app.now(), LEASE, lambda: respond(app, account, update))
+    except (Blocked, Rejected) as error:
+        log.warning("A reply was not delivered: %s", type(error).__name__)
+
+
+def apologise(app: App, update: Update) -> None:
+    """For a fault of our own, which no retry will mend. Silence would look like success."""
+    reply = Reply(voice_for(update.language))
+    reply.say(_("Something went wrong on my side, and that may not have been saved. Please try again."))
+    with suppress(Exception):
+        if update.private:
+            app.messenger.send(update.chat, reply.blocks)
+
+
+def _join(app: App, update: Update) -> Account | None:
+    intent = None if update.press else understand(update.text)
+    if intent is None or intent.action is not Action.START:
+        return None
+    account = app.users.accept(intent.argument, update.chat, app.now()) if intent.argument else None
+    if account is None:
+        reply = Reply(voice_for(update.language))
+        reply.say(_("This bot is private. Ask its owner for a new invitation link."))
+        app.messenger.send(update.chat, reply.blocks)
+    return account
+
+
+def respond(app: App, account: Account, update: Update) -> None:
+    if update.blocked is not None or account.profile.paused:
+        account.update(lambda profile: replace(profile, paused=bool(update.blocked)))
+    if update.blocked is not None:
+        return
+    if update.upload:
+        run_errand(app, account, Task(update.id, account.user, Errand.READ, upload=update.upload))
+        return
+
+    first_words = update.text.startswith("/start") and account.profile.settings.timezone is None
+    telegrams = update.language if first_words and account.settings.language == "en" else None
+    turn = _turn(app, account, update, telegrams)
+    if update.press:
+        verb, _colon, name = update.text.partition(":")
+        reply, language = answer_press(turn, verb, target_of(account, name)), None
+    else:
+        reply, language = answer(turn, update.text)
+    _save(account, reply, language or telegrams)
+    send(app, account, reply)
+    if reply.errand:
+        text = update.text if reply.errand is Errand.READ else None
+        run_errand(app, account, Task(update.id, account.user, reply.errand, text=text))
+    if turn.question and not reply.question:
+        close_question(account)
+
+
+def _turn(app: App, account: Account, update: Update, language: str | None) -> Turn:
+    now, settings = app.now(), account.settings
+    return Turn(
+        id=update.id,
+        now=now,
+        profile=account.profile,
+        settings=replace(settings, language=language) if language and language in LANGUAGES else settings,
+        question=open_question(app, account),
+        load=lambda: (account.sources(), account.decisions()),
+        quotes_of=account.quotes,
+        daily_check_at=datetime.combine(now.date(), app.daily_check_at, UTC) if app.daily_check_at else None,
+    )
+
+
+def _save(account: Account, reply: Reply, written_in: str | None) -> None:
+    unspoken = written_in is not None and written_in not in LANGUAGES
+    if unspoken and not account.profile.told_of_languages:
+        guide.other_language(reply)
+
+    def change(profile: Profile) -> Profile:
+        settings = replace(reply.settings or profile.settings, language=reply.voice.language)
+        return replace(profile, settings=settings, told_of_languages=profile.told_of_languages or unspoken)
+
+    if change(account.profile) != account.profile:
+        account.update(change)
+    # Decisions first: an entry whose own decision was lost could never be undone.
+    account.add_decisions(reply.decisions)
+    for source, raw in reply.typed:
+        account.add_source(source, raw)

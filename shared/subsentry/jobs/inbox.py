@@ -1,0 +1,52 @@
+"""One mail, file or pasted text that came in: store what it says, and answer if that is called for."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from subsentry.bot.arrivals import answer_to_forward, news_in
+from subsentry.jobs.account import Account
+from subsentry.jobs.app import App
+from subsentry.jobs.check import send_alerts
+from subsentry.jobs.claims import Busy
+from subsentry.jobs.ingest import Arrival, Reading, problems_in, readings_of
+from subsentry.jobs.speak import new_reply, send
+from subsentry.model.mark import Topic
+from subsentry.model.phrase import Phrase, _
+from subsentry.model.source import Channel, Envelope
+from subsentry.reading.document import Unreadable
+
+AT_ONCE = (Topic.RECHARGE, Topic.CANCELLATION, Topic.TRIAL_END)
+
+
+def receive(
+    app: App, account: Account, data: bytes, name: str, channel: Channel, envelope: Envelope | None = None
+) -> None:
+    arrival = Arrival(channel, app.now(), account.today(app.now()), envelope)
+    readings, problems = _read(account, data, name)
+    sources = [arrival.source(reading) for reading in readings]
+    for source, reading in zip(sources, readings, strict=True):
+        # Kept even with no findings, so that a better parser can read it later.
+        if reading.billing_like and not reading.document.own:
+            account.add_source(source, reading.document.raw)
+    if channel is not Channel.UPLOAD:
+        account.update(lambda profile: profile.with_mail_on(arrival.day), create=False)
+    by_hand = channel is Channel.UPLOAD or not readings or any(reading.document.forwarded for reading in readings)
+    if account.profile.paused or not (by_hand or any(source.findings for source in sources)):
+        return
+
+    reply, ledger = new_reply(account), account.ledger(app.now())
+    if by_hand:
+        answer_to_forward(reply, ledger, sources, problems)
+    else:
+        news_in(reply, ledger, sources)
+    with suppress(Busy):  # A check is running. It, or tomorrow's, asks these too.
+        send_alerts(app, account, AT_ONCE)
+    send(app, account, reply)
+
+
+def _read(account: Account, data: bytes, name: str) -> tuple[Sequence[Reading], Sequence[Phrase]]:
+    try:
+        readings = readings_of(data, name, account.settings)
+    except Unreadable as error:
+        return [], [_("I could not read that. {cause}", cause=error.cause)]
+    return readings, [problem for reading in readings for problem in problems_in(reading)]

@@ -1,0 +1,107 @@
+"""Slow work that a message asked for: reports, uploads, exports and erasing."""
+
+import zipfile
+from collections.abc import Mapping
+from dataclasses import replace
+from io import BytesIO
+
+from subsentry.bot.arrivals import summary_of_report
+from subsentry.bot.reply import Errand
+from subsentry.jobs.account import Account
+from subsentry.jobs.app import App, Task
+from subsentry.jobs.backup import write_export
+from subsentry.jobs.check import user_lease
+from subsentry.jobs.inbox import receive
+from subsentry.jobs.ports import Rejected
+from subsentry.jobs.report import CALENDAR_NAME, build_report, calendar_for
+from subsentry.jobs.speak import chat_of, new_reply, send, tell
+from subsentry.model.phrase import _
+from subsentry.model.source import Channel
+
+LARGEST_UPLOAD = 20 * 2**20
+LARGEST_FILE = 49 * 10**6
+MOST_LOOSE_DRAFTS = 3
+
+
+def run_task(app: App, task: Task) -> None:
+    account = app.users.account(task.user)
+    if task.errand is Errand.ERASE:
+        _erase(app, account)
+    elif account.profile.leaving or (app.enqueue and account.profile.chat is None):
+        return  # It was queued before they left.
+    elif task.errand is Errand.READ:
+        _read(app, account, task)
+    elif task.errand is Errand.REPORT:
+        _report(app, account)
+    elif task.errand is Errand.EXPORT:
+        _export(app, account)
+    else:
+        ledger = account.ledger(app.now())
+        _deliver(
+            app, account, {CALENDAR_NAME: calendar_for(ledger, app.now())}, any(row.label for row in ledger.listed)
+        )
+
+
+def _read(app: App, account: Account, task: Task) -> None:
+    upload = task.upload
+    if upload is None:
+        receive(app, account, (task.text or "").encode(errors="replace"), "pasted.txt", Channel.UPLOAD)
+    elif upload.size > LARGEST_UPLOAD:
+        tell(app, account, _("Telegram lets bots read files of up to 20 MB. Use “subsentry scan” for larger ones."))
+    else:
+        try:
+            data = app.messenger.download(upload.file_id)
+        except Rejected:
+            tell(app, account, _("Telegram would not give me that file. Please send it again."))
+            return
+        receive(app, account, data, upload.name, Channel.UPLOAD)
+
+
+def _report(app: App, account: Account) -> None:
+    report = build_report(account, app.now(), lambda source: app.source_link(account, source))
+    confidential = report.contents.label is not None
+    if not (report.workbook and confidential and app.confidential_store):
+        summary_of_report(reply := new_reply(account), report.summary)
+        send(app, account, reply)
+    if report.workbook:
+        drafts = report.drafts if len(report.drafts) <= MOST_LOOSE_DRAFTS else {"drafts.zip": _zipped(report.drafts)}
+        _deliver(app, account, {report.workbook_name: report.workbook, **drafts}, confidential)
+
+
+def _export(app: App, account: Account) -> None:
+    write_export(account, file := BytesIO())
+    if file.tell() > LARGEST_FILE:
+        write_export(account, file := BytesIO(), with_sources=False)
+        tell(app, account, _("The mail itself is too large for Telegram, so this holds everything else."))
+    confidential = any(source.label for source in account.sources())
+    _deliver(app, account, {f"subsentry-{account.today(app.now())}.zip": file.getvalue()}, confidential)
+
+
+def _deliver(app: App, account: Account, files: Mapping[str, bytes], confidential: bool) -> None:
+    if app.confidential_store:
+        folder = f"{account.reports_folder}{account.today(app.now())}/"
+        for name, data in files.items():
+            account.files.put(folder + name, data)
+        if confidential:
+            notice = _("A source is marked confidential, so the files were not sent here. They are in:")
+            tell(app, account, notice, f"{app.confidential_store}/{folder}")
+            return
+    for name, data in files.items():
+        app.messenger.send_file(chat_of(account), name, data)
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(buffer := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def _erase(app: App, account: Account) -> None:
+    """Lookups first and the profile last, so that it can be run again after a crash at any point."""
+    with user_lease(account, app.now()):
+        account.update(lambda profile: replace(profile, leaving=True), create=False)
+        app.users.revoke(account)
+        account.erase()
+    if account.profile.chat is not None or app.enqueue is None:
+        tell(app, account, _("Everything is erased."))

@@ -1,0 +1,156 @@
+"""What is due to be said today, and has not been said.
+
+A warning is due once its threshold is reached, not only on that day, so a missed check delays it and never loses it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from subsentry.ledger.book import Ledger
+from subsentry.model.decision import Reference
+from subsentry.model.finding import Finding
+from subsentry.model.mark import Mark, Topic
+from subsentry.model.profile import Profile
+from subsentry.model.subscription import Basis, State, Subscription
+
+TRIAL_DAYS = (5, 2, 0)
+RENEWAL_DAYS = 5
+DEADLINE_DAYS = (30, 5, 2)
+FRESH = timedelta(days=30)
+QUIET_DAYS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    marks: tuple[Mark, ...]
+    """To store once it is delivered. The first says what it is about."""
+    row: Subscription | None = None
+    finding: Finding | None = None
+
+    @property
+    def topic(self) -> Topic:
+        return self.marks[0].topic
+
+    @property
+    def day(self) -> date:
+        return self.marks[0].day
+
+
+def due_alerts(ledger: Ledger, marks: Iterable[Mark], profile: Profile) -> list[Alert]:
+    marks = list(marks)
+    sent: dict[int, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        if mark.row and (row := ledger.find(mark.row)):
+            sent[id(row)].append(mark)
+    alerts = [alert for row in ledger.rows for alert in _for_row(row, sent[id(row)], ledger)]
+    others = (*_trials_with_no_end(ledger), *_silence(profile, ledger.today))
+    return alerts + [alert for alert in others if alert.marks[0] not in marks]
+
+
+def _for_row(row: Subscription, sent: Sequence[Mark], ledger: Ledger) -> list[Alert]:
+    reached = list(_warnings(row, ledger))
+    due = [mark for mark in reached if not _is_silenced(row, mark) and not _stands_confirmed(row, mark)]
+    due = [mark for mark in (*due, *_questions(row, ledger.today)) if not _was_sent(mark, sent, row)]
+    alerts = [Alert((mark,), row) for mark in due]
+    snooze = Mark(Topic.SNOOZE, row.snoozed_on, row.reference) if row.snoozed_on else None
+    if snooze is None or snooze.day >= ledger.today or _was_sent(snooze, sent, row):
+        return alerts
+    if alerts:
+        return [replace(alerts[0], marks=(*alerts[0].marks, snooze)), *alerts[1:]]
+    again = [mark for mark in reached if mark.day >= snooze.day and not _is_silenced(row, mark)]
+    return [Alert((min(again, key=lambda mark: mark.day), snooze), row)] if again else []
+
+
+def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:
+    """The most urgent threshold that each of the row's dates has reached."""
+    today, renewal = ledger.today, row.renewal
+    estimate = renewal.basis is not Basis.STATED
+
+    def reached(topic: Topic, day: date | None, thresholds: Iterable[int]) -> Iterator[Mark]:
+        if day and (passed := [days for days in thresholds if (day - today).days <= days]):
+            yield Mark(topic, day, row.reference, min(passed), estimate and topic is not Topic.TRIAL)
+
+    if row.trial and _trial_is_news(row, today):
+        yield from reached(Topic.TRIAL, row.trial.ends, TRIAL_DAYS)
+    if row.state is not State.ACTIVE:
+        return
+    long = row.cycle is not None and row.cycle.is_long
+    needs_notice = row.notice is not None and row.notice.days > 1 and renewal.cancel_by is not None
+    if long and needs_notice:
+        yield from reached(Topic.DEADLINE, renewal.cancel_by, DEADLINE_DAYS)
+    early = [ledger.settings.notice_days] if long and not needs_notice else []
+    if not (row.trial and renewal.next == row.trial.ends):
+        yield from reached(Topic.RENEWAL, renewal.next, [RENEWAL_DAYS, *early])
+    yield from reached(Topic.RENEWAL, renewal.previous, [RENEWAL_DAYS])
+
+
+def _trial_is_news(row: Subscription, today: date) -> bool:
+    """Its end is not announced if it was over when we learned of it, or if the user paid early."""
+    trial = row.trial
+    if trial is None or row.state is State.TRIAL:
+        return trial is not None
+    paid_early = trial.converted_on is not None and trial.converted_on < trial.ends - timedelta(days=2)
+    return row.state is not State.CANCELLED and trial.learned_on <= trial.ends <= today and not paid_early
+
+
+def _stands_confirmed(row: Subscription, mark: Mark) -> bool:
+    """The reply to a typed trial stands for the thresholds that it had already reached."""
+    if mark.topic is not Topic.TRIAL or row.trial is None or not row.trial.typed:
+        return False
+    return (row.trial.ends - row.trial.learned_on).days <= mark.threshold
+
+
+def _is_silenced(row: Subscription, mark: Mark) -> bool:
+    if not row.kept:
+        return False
+    if mark.topic is Topic.TRIAL or (row.cycle and not row.cycle.is_long):
+        return True
+    renews = row.renewal.stoppable if mark.topic is Topic.DEADLINE else mark.day
+    return bool(renews and row.kept_deadline and _near(renews, row.kept_deadline, row))
+
+
+def _was_sent(due: Mark, sent: Sequence[Mark], row: Subscription) -> bool:
+    """An estimate may move a little without warning again. A stated date may not, until it is past."""
+    moves = due.estimate or due.day == row.renewal.previous
+    return any(
+        mark.topic is due.topic
+        and mark.threshold <= due.threshold
+        and (mark.day == due.day or ((moves or mark.estimate) and _near(mark.day, due.day, row)))
+        for mark in sent
+    )
+
+
+def _near(a: date, b: date, row: Subscription) -> bool:
+    apart = abs((a - b).days)
+    return apart <= 7 and (row.cycle is None or apart < row.cycle.days / 2)
+
+
+def _questions(row: Subscription, today: date) -> Iterator[Mark]:
+    def ask(topic: Topic, day: date) -> Mark:
+        return Mark(topic, day, row.reference)
+
+    # A row that had lapsed before its last mail was read is asked about in the answer to that mail.
+    if row.lapsed_on and row.lapsed_on > row.sources[-1].seen_on:
+        yield ask(Topic.LAPSED, row.last_evidence)
+    if row.recharge and row.running and row.recharge.charge.day >= row.recharge.charge.source.seen_on - FRESH:
+        yield ask(Topic.RECHARGE, row.recharge.charge.day)
+    if row.running and row.cancellation_to_confirm and row.cancellation_to_confirm >= today - FRESH:
+        yield ask(Topic.CANCELLATION, row.cancellation_to_confirm)
+    trial = row.trial
+    if trial and row.kept and trial.learned_on <= trial.ends <= today and not (row.price and row.period):
+        yield ask(Topic.KEPT_TRIAL, trial.ends)
+
+
+def _trials_with_no_end(ledger: Ledger) -> Iterator[Alert]:
+    for item in ledger.trials_with_no_end():
+        if item.day >= ledger.today - FRESH:
+            mark = Mark(Topic.TRIAL_END, item.day, Reference("", "", item.vendor))
+            yield Alert((mark,), finding=item.finding)
+
+
+def _silence(profile: Profile, today: date) -> Iterator[Alert]:
+    quiet = (today - profile.last_mail).days if profile.last_mail else 0
+    if profile.last_mail and quiet >= QUIET_DAYS and quiet > 2 * profile.longest_gap:
+        yield Alert((Mark(Topic.SILENCE, profile.last_mail),))

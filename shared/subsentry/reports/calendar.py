@@ -1,0 +1,55 @@
+"""Renewals and cancel-by dates as an iCalendar file."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta
+
+from icalendar import Calendar, Event
+
+from subsentry.language.voice import Voice
+from subsentry.model.phrase import Phrase, _
+from subsentry.model.settings import Settings
+from subsentry.model.subscription import Basis, State, Subscription
+from subsentry.reports import wording
+from subsentry.reports.cancelling import way_for
+
+
+def calendar(rows: Sequence[Subscription], settings: Settings, voice: Voice, now: datetime) -> bytes:
+    feed = Calendar()
+    feed.add("prodid", "-//Subsentry//Renewals//EN")
+    feed.add("version", "2.0")
+    feed.add("x-wr-calname", voice(_("Subscriptions")))
+    feed.add("x-published-ttl", "PT12H")
+    for row in rows:
+        way = way_for(row, settings, voice)
+        for kind, day, title in _dates(row):
+            event = Event()
+            # Nothing here changes when mail is added, so a calendar updates the event instead of doubling it.
+            identity = f"{row.reference.vendor}|{row.distinction}|{kind}|{day}"
+            event.add("uid", f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}@subsentry")
+            event.add("dtstamp", now.astimezone(UTC))
+            event.add("dtstart", day)
+            event.add("dtend", day + timedelta(days=1))
+            estimate = row.renewal.basis is Basis.LIKELY
+            event.add("summary", voice(_("{day} (estimate)", day=title) if estimate else title))
+            event.add("description", f"{wording.cost(row, voice)}\n{voice(way.steps)}\n{way.url}")
+            event.add("transp", "TRANSPARENT")
+            event.add("class", "CONFIDENTIAL" if row.label else "PRIVATE")
+            feed.add_component(event)
+    return bytes(feed.to_ical())
+
+
+def _dates(row: Subscription) -> Iterator[tuple[str, date, Phrase]]:
+    renewal = row.renewal
+    if renewal.next is None:
+        return
+    if row.state is State.TRIAL:
+        yield "trial", renewal.next, _("{service} trial ends", service=row.name)
+    elif row.auto_renews is False:
+        yield "renewal", renewal.next, _("{service} expires", service=row.name)
+    else:
+        for day in sorted({renewal.next, *(() if row.term else row.upcoming)}):
+            yield "renewal", day, _("{service} renews", service=row.name)
+    # A monthly plan with no notice would only get a second event on the eve of each renewal.
+    if renewal.cancel_by and (row.notice or (row.cycle and row.cycle.is_long)):
+        yield "deadline", renewal.cancel_by, _("Last day to cancel {service}", service=row.name)

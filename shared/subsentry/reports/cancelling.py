@@ -1,0 +1,64 @@
+"""The best known way to cancel. Links are shown and never opened."""
+
+from dataclasses import dataclass
+from urllib.parse import quote_plus
+
+from subsentry.language import catalogue
+from subsentry.language.voice import Voice
+from subsentry.language.zones import country_of
+from subsentry.model.phrase import Phrase, _
+from subsentry.model.settings import Settings
+from subsentry.model.subscription import Subscription
+
+SEARCH = "https://duckduckgo.com/?q="
+IN_APPLE_SETTINGS = _("On an iPhone: Settings → your name → Subscriptions → the app → Cancel Subscription.")
+STORE_STEPS = {
+    "Apple": IN_APPLE_SETTINGS,
+    "Google Play": _("In Google Play: your picture → Payments & subscriptions → Subscriptions → the app → Cancel."),
+}
+IN_ACCOUNT = _("Sign in, open your account or billing page, and cancel the plan. Keep the confirmation.")
+STEPS = {
+    "adobe-creative-cloud": _(
+        "Plans → Manage plan → Cancel your plan. A yearly plan paid monthly may have an exit fee."
+    ),
+    "amazon-prime": _("Account → Prime → Manage membership → End membership. Confirm on every page."),
+    "apple-music": IN_APPLE_SETTINGS,
+    "apple-one": IN_APPLE_SETTINGS,
+    "apple-tv": IN_APPLE_SETTINGS,
+    "audible": _("On the website, not in the app: Account Details → Cancel membership. Spend your credits first."),
+    "chatgpt": _("Settings → Account → Manage → Cancel subscription."),
+    "disney-plus": _("Profile → Account → your plan → Cancel Subscription."),
+    "dropbox": _("Your picture → Settings → Plan → Cancel plan."),
+    "google-one": _("Settings → Cancel membership."),
+    "icloud-plus": _("On an iPhone: Settings → your name → iCloud → Manage Plan → Downgrade Options."),
+    "microsoft-365": _("Services & subscriptions → Manage → Cancel subscription."),
+    "netflix": _("Account → Cancel Membership → Finish Cancellation."),
+    "spotify": _("On the website: Account → Manage your subscription → Cancel subscription."),
+    "youtube-premium": _("Paid memberships → Manage membership → Deactivate → Continue to cancel."),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    label: Phrase
+    url: str
+    steps: Phrase
+
+
+def way_for(row: Subscription, settings: Settings, voice: Voice) -> Way:
+    if row.via and row.in_store and (store := catalogue.store_link(row.via)):
+        return Way(_("Cancel in the store"), store, STORE_STEPS[row.via])
+    ending = (row.source.sender or "").rpartition(".")[2]
+    country = ending if len(ending) == 2 else country_of(settings.timezone)
+    return way_to_cancel(row.service, row.catalogue_id, country, voice, row.cancel_url)
+
+
+def way_to_cancel(
+    name: str, catalogue_id: str | None, country: str | None, voice: Voice, own_link: str | None = None
+) -> Way:
+    service = catalogue.service(catalogue_id) if catalogue_id else None
+    steps = STEPS.get(catalogue_id or "", IN_ACCOUNT)
+    if url := (service and service.link(country)) or own_link:
+        return Way(_("Cancel here"), url, steps)
+    query = voice(_("how to cancel {service} subscription", service=name))
+    return Way(_("Search how to cancel"), SEARCH + quote_plus(query), steps)

@@ -1,0 +1,239 @@
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+
+import openpyxl
+import pytest
+from icalendar import Calendar
+
+from subsentry.jobs.inbox import receive
+from subsentry.jobs.ports import Unreachable
+from subsentry.model.source import Channel
+from tests.builders import mail
+from tests.chat import Chat
+from tests.evidence import charges, day, notice
+
+PAST = "2025-12-09 2026-01-09 2026-02-09"
+
+
+def receipt(on="9 Feb 2026", price="$9.99"):
+    return mail(f"Thanks for paying for your monthly subscription.\nTotal: {price}", date=f"{on} 10:00:00 +0000")
+
+
+def test_a_trial_from_typing_to_the_cancelled_button(chat):
+    assert chat.say("trial: Netflix, 14 days").startswith("Saved. I'll warn you on Fri 13 Mar 2026.")
+    assert "🔴 EXPIRES IN 2 DAYS:\n• Netflix — ends Sun 15 Mar 2026. Cancel now" in chat.on("2026-03-13").check()
+    assert "Finish Cancellation" in chat.press("How to cancel")
+    assert "marked as cancelled" in chat.press("Cancelled")
+    assert chat.on("2026-03-15").check() == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "ends"),
+    [
+        (["/trial", "Netflix", "2 weeks"], "2026-03-15"),
+        (["trial: Netflix, 14", "/help", "trial: Netflix", "until 20 March"], "2026-03-20"),
+        (["trial: Netflix, 14 days, started last week", "23 February"], "2026-03-09"),
+    ],
+)
+def test_questions_complete_a_trial(chat, words, ends):
+    *asking, last = words
+    for text in asking:
+        assert "?" in chat.say(text) and not chat.rows()
+    chat.say(last)
+    assert chat.rows()[0].trial.ends == day(ends)
+
+
+def test_a_short_trial_warns_right_there(chat):
+    assert "EXPIRES IN 2 DAYS" in chat.say("trial: Netflix, 2 days")
+    assert chat.check() == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["trial: Netflix, 4 years", f"trial: {'N' * 101}, 7 days", "trial: Netflix, until 2020-01-01"]
+)
+def test_an_impossible_trial_is_refused(chat, text):
+    assert "saved" in chat.say(text) and not chat.rows()
+
+
+def test_a_kept_trial_asks_for_its_price_and_then_warns_as_a_plan(chat):
+    chat.say("trial: Netflix, 14 days")
+    chat.say("keep Netflix")
+    assert chat.on("2026-03-13").check() == ""
+    assert "What does it cost" in chat.on("2026-03-15").check()
+    chat.say("99 USD yearly")
+    assert "99.00 USD yearly" in chat.on("2027-03-10").check()
+
+
+def test_a_misspelt_name_gets_a_choice_and_changes_nothing_until_then(chat):
+    chat.has(charges(PAST, service="Spotify"))
+    assert "Did you mean" in chat.say("cancelled spotfy") and chat.rows()[0].running
+    chat.say("yes")
+    assert chat.rows()[0].state == "cancelled"
+
+
+def test_two_rows_of_one_name_get_a_choice(chat):
+    chat.has(charges(PAST, account="A-1") + charges(PAST, account="B-2"))
+    assert "2. Acme (B-2)" in chat.say("ignore acme")
+    chat.press("B-2")
+    assert [row.account for row in chat.rows()] == ["A-1"]
+
+
+def test_undo_takes_back_one_turn_at_a_time(chat):
+    chat.say("trial: Netflix, 14 days")
+    chat.say("cancelled Netflix")
+    states = [[row.state for row in chat.rows()] for _ in range(2) if chat.say("/undo")]
+    assert states == [["trial"], []]
+    assert "nothing to undo" in chat.say("/undo")
+
+
+def test_merge_split_and_fix(chat):
+    chat.has(charges(PAST, service="Alpha") + charges("2026-02-20", "20", "Beta"))
+    chat.say("merge Alpha and Bta")
+    chat.say("1")
+    assert len(chat.rows()) == 1
+    chat.say("split Alpha")
+    for fix in ("period yearly", "price 25", "currency eur", "next 2026-09-01", "notice 1 month", "name Gamma"):
+        assert chat.say(f"fix Beta {fix}").startswith("Saved.")
+    row = chat.rows()[-1]
+    assert (row.service, str(row.price), str(row.period), row.renewal.cancel_by) == (
+        "Gamma",
+        "25.00 EUR",
+        "P1Y",
+        day("2026-07-31"),
+    )
+
+
+def test_an_upload_is_read_and_can_be_corrected_by_button(chat):
+    assert "Read: charge, 9.99 USD, monthly. Acme" in chat.upload("receipt.eml", receipt())
+    chat.press("Wrong")
+    chat.press("Amount")
+    assert "12.50 USD" in chat.say("12,50")
+    assert "“Total: $9.99”" in chat.say("why acme")
+
+
+def test_what_cannot_be_read_is_answered_with_why(chat):
+    assert "could not read" in chat.upload("scan.pdf", b"%PDF-1.4 torn")
+    assert "found nothing" in chat.say("Dinner at 8?\nBring the 2 chairs from the garage, please.")
+    assert "/help" in chat.say("flibber")
+
+
+def test_mail_that_forwards_itself_is_answered_only_with_news(chat):
+    def arrives(raw):
+        return chat.after(lambda: receive(chat.bot.app, chat.account, raw, "mail.eml", Channel.IMAP))
+
+    assert "New subscription." in arrives(receipt("9 Jan 2026"))
+    assert arrives(receipt("9 Feb 2026")) == ""
+    chat.on("2026-03-10")
+    assert "rises from 9.99 USD to 14.99 USD" in arrives(receipt("9 Mar 2026", "$14.99"))
+    chat.say("cancelled Acme")
+    chat.on("2026-04-10")
+    told = arrives(receipt("9 Apr 2026", "$14.99"))
+    assert "Did you resubscribe?" in told and "Please refund that charge" in told
+    assert chat.check() == ""
+
+
+def test_keep_all_monthly_is_one_tap_and_one_undo(chat):
+    chat.has(charges(PAST) + charges(PAST, service="Beta") + charges("2026-01-01", service="Yearly", period="P1Y"))
+    assert "A month: 20.81 USD" in chat.say("/list")
+    chat.press("Keep all monthly")
+    assert chat.say("/list").count("✅") == 3 and chat.on("2026-03-04").check() == ""
+    chat.say("/undo")
+    assert not any(row.kept for row in chat.rows())
+
+
+def test_sixty_warnings_arrive_in_parts_with_markup_in_names_kept_as_text(chat):
+    chat.has([source for n in range(60) for source in charges(PAST, service=f"<b>Shop</b> & {n:02} Co{n}")])
+    told = chat.on("2026-03-04").check()
+    assert told.count("<b>Shop</b> &") == 60 and chat.check() == ""
+
+
+def test_the_report_comes_as_a_summary_and_files(chat):
+    chat.has(
+        [
+            *charges(PAST),
+            notice("contract", "2025-06-01", "Gym; a, b", next_date="2026-12-01", term="P1Y", notice="P3M"),
+        ]
+    )
+    chat.say("/language de")
+    assert "Acme" in chat.say("/report")
+    chat.say("/calendar")
+    (_, workbook), (draft, _), (_, feed) = chat.server.documents(1)
+    assert (
+        openpyxl.load_workbook(BytesIO(workbook)).worksheets[0]["C1"].value == "Betrag" and draft == "cancel-acme.eml"
+    )
+    gym = [
+        event.decoded("dtstart") for event in Calendar.from_ical(feed).walk("vevent") if "Gym; a, b" in event["summary"]
+    ]
+    assert gym == [day("2026-12-01"), day("2026-08-31")]
+
+
+def test_the_language_follows_the_user_but_not_commands_or_names(bot):
+    chat = bot.join(2, language="ja")
+    assert chat.account.settings.language == "ja"
+    chat.say("我的试用")
+    for text in ("trial: Netflix, 14 days", "/list", "cancelled Netflix"):
+        chat.say(text)
+        assert chat.account.settings.language == "zh"
+    assert "I'll answer in English" in chat.say("Покажи мои подписки")
+    assert "I'll answer in English" not in chat.say("Покажи мои подписки")
+
+
+def test_a_repeated_update_is_harmless_even_after_a_failed_reply(chat):
+    chat.say("trial: Netflix")
+    update = chat.server.say(1, "14 days")
+    chat.server.fail_next("sendMessage", "500")
+    with pytest.raises(Unreachable):
+        chat.bot.deliver(update)
+    assert chat.after(lambda: [chat.bot.deliver(update) for _ in range(2)]).count("Saved.") == 1
+    assert len(chat.account.sources()) == len(chat.account.decisions()) == 1
+
+
+def test_strangers_and_groups_get_no_data(chat):
+    chat.say("trial: Netflix, 14 days")
+    stranger = Chat(chat.bot, 2)
+    assert (stranger.say("/list"), chat.say("/list", group=True)) == ("", "")
+    assert "private" in stranger.say("/start guess") and stranger.account is None
+
+
+def test_an_invitation_works_once_and_expires(chat):
+    secret, late = (chat.say("/invite").rpartition("start=")[2] for _ in range(2))
+    friend, other = Chat(chat.bot, 2), Chat(chat.bot, 3)
+    assert "time zone" in friend.say(f"/start {secret}")
+    assert "Only the owner" in friend.say("/invite")
+    assert "private" in other.say(f"/start {secret}") and "private" in other.on("2026-03-09").say(f"/start {late}")
+
+
+def test_another_users_button_does_nothing(chat):
+    chat.say("trial: Netflix, 2 days")
+    friend = chat.bot.join(2)
+    friend.say("/timezone")
+    forged = chat.server.press(2, "UTC")
+    forged["callback_query"]["data"] = chat.last.buttons[0][0][1]
+    assert "no longer works" in friend.after(lambda: chat.bot.deliver(forged))
+    assert chat.rows()[0].state == "trial"
+
+
+def test_a_blocked_bot_pauses_and_the_warning_waits(chat):
+    chat.say("trial: Netflix, 14 days")
+    chat.server.block(1)
+    assert chat.on("2026-03-10").check() == "" and chat.account.profile.paused
+    chat.bot.deliver(chat.server.unblock(1))
+    assert "EXPIRES IN 4 DAYS" in chat.on("2026-03-11").check()
+
+
+def test_export_then_delete_leaves_nothing(chat):
+    chat.bot.app = replace(chat.bot.app, mail_domain="in.example")
+    chat.upload("receipt.eml", receipt())
+    token = chat.say("/address").split("@in.example")[0].split()[-1]
+    chat.say("/export")
+    export = zipfile.ZipFile(BytesIO(chat.server.documents(1)[0][1]))
+    assert len(export.namelist()) == 2 and token.encode() not in export.read("records.jsonl")
+    account = chat.account
+    chat.say("/delete")
+    chat.say("/list")
+    assert "no longer works" in chat.press("Erase")
+    chat.say("/delete")
+    assert "erased" in chat.press("Erase")
+    assert not [*account.store.query(account.partition), *account.files.list("users/"), *chat.bot.app.users.everyone()]
+    assert chat.account is None and chat.bot.app.users.find("address", token) is None
