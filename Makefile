@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SAM := SAM_CLI_TELEMETRY=0 AWS_EC2_METADATA_DISABLED=true AWS_DEFAULT_REGION=us-east-1 .venv-sam/bin/sam
 
-.PHONY: demo test lint translations
+.PHONY: demo test test-built lint translations
 
 demo: .venv/installed  ## The whole job on a sample mailbox
 	@$(BIN)/subsentry demo
 
 test: .venv/installed-dev  ## Every test that needs nothing but Python
 	$(BIN)/pytest -q -n auto
+
+test-built: .venv/installed-dev .venv-sam/installed  ## Validate and build the stack, and run each function. Needs python3.13
+	$(SAM) validate --lint
+	$(SAM) build
+	python3.13 -m pip install --quiet --disable-pip-version-check --upgrade --target .aws-sam/runtime awslambdaric
+	LAMBDA_PYTHON=$$(python3.13 -c 'import sys; print(sys.executable)') $(BIN)/pytest -q -n auto tests/built
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -29,3 +36,9 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/installed
+
+# SAM pins its own versions of many packages, so it gets its own environment.
+.venv-sam/installed:
+	$(PYTHON) -m venv .venv-sam
+	.venv-sam/bin/pip install --quiet --disable-pip-version-check aws-sam-cli
+	@touch $@

@@ -9,6 +9,10 @@ from subsentry.jobs.converse import handle
 from tests.evidence import noon
 
 
+def reraise(error):
+    raise error
+
+
 class Bot:
     def __init__(self, users, server):
         self.server, self.now = server, noon("2026-03-01")
@@ -16,7 +20,7 @@ class Bot:
         self.app = App(users, messenger, lambda: self.now, lambda account, source: f"https://links.example/{source.id}")
 
     def deliver(self, raw):
-        handle(self.app, parse_update(raw))
+        handle(self.app, parse_update(raw), reraise)
 
     def join(self, number, user=None, language="en"):
         chat = Chat(self, number)

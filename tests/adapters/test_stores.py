@@ -3,19 +3,35 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from moto import mock_aws
 
+from subsentry.adapters.aws.operator import Operator
 from subsentry.adapters.folder import Folder
 from subsentry.adapters.sqlite import SqliteStore
+from tests.aws.stack import NAME, REGION, create_stack
 
 
-@pytest.fixture
-def store(tmp_path):
-    return SqliteStore(tmp_path / "store")
+@pytest.fixture(scope="module")
+def deployed():
+    with mock_aws():
+        create_stack()
+        operator = Operator(NAME, REGION)
+        yield operator.users(operator.working_stack())
 
 
-@pytest.fixture
-def files(tmp_path):
-    return Folder(tmp_path)
+@pytest.fixture(params=["sqlite", "dynamodb"])
+def store(request, tmp_path):
+    if request.param == "sqlite":
+        return SqliteStore(tmp_path / "store")
+    store = request.getfixturevalue("deployed").store
+    for key, _ in store.query("a"):
+        store.delete("a", key)
+    return store
+
+
+@pytest.fixture(params=["folder", "s3"])
+def files(request, tmp_path):
+    return Folder(tmp_path) if request.param == "folder" else request.getfixturevalue("deployed").files
 
 
 def test_a_value_is_put_replaced_and_deleted(store):
@@ -54,6 +70,13 @@ def test_files_are_put_listed_and_deleted(files):
     assert files.get("users/a/one") == b"users/a/one"
     files.delete("users/a/one")
     assert (files.get("users/a/one"), list(files.list("nobody/"))) == (None, [])
+
+
+def test_a_listing_returns_more_than_a_page(files, monkeypatch):
+    monkeypatch.setenv("MOTO_S3_DEFAULT_MAX_KEYS", "2")
+    for number in range(5):
+        files.put(f"many/{number}", b"")
+    assert len(list(files.list("many/"))) == 5
 
 
 def test_of_many_connections_one_wins_a_claim(tmp_path):

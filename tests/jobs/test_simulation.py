@@ -55,7 +55,7 @@ class Interfering:
 class Person:
     def __init__(self, bot, number, dice):
         self.number, self.zone, self.hour = number, ZoneInfo(dice.choice(ZONES)), dice.randrange(24)
-        account = bot.app.users.join(bot.app.users.account(f"u{number}"), number)
+        account = bot.app.users.join(bot.app.users.account(f"u{number}"), number, bot.now)
         account.update(lambda profile: replace(profile, settings=Settings(self.zone.key, self.hour)))
         billing_day, yearly = dice.randint(1, 31), START + timedelta(dice.randrange(40, 360))
         months = [date(2026 + n // 12, n % 12 + 1, 1) for n in range(-3, 13)]

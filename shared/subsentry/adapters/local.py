@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from subsentry.adapters.folder import Folder, make_private_folder
 from subsentry.adapters.sqlite import SqliteStore
-from subsentry.adapters.telegram import Telegram
+from subsentry.adapters.telegram import Telegram, telegram_at
 from subsentry.jobs.app import App
 from subsentry.jobs.ports import Messenger
 from subsentry.jobs.users import Users
@@ -22,9 +22,9 @@ def default_home() -> Path:
     return user_data_path("subsentry", appauthor=False)
 
 
-def open_home(home: Path) -> Users:
+def open_home(home: Path, zone: str | None = None) -> Users:
     make_private_folder(home)
-    return Users(SqliteStore(home / DATABASE), Folder(home), machine_zone())
+    return Users(SqliteStore(home / DATABASE), Folder(home), zone or machine_zone())
 
 
 def local_app(users: Users, home: Path, messenger: Messenger, now: Callable[[], datetime]) -> App:
@@ -35,12 +35,6 @@ def local_app(users: Users, home: Path, messenger: Messenger, now: Callable[[], 
 def telegram_from_environment() -> Telegram | None:
     token = os.environ.get("TELEGRAM_BOT_TOKEN")
     return telegram_at(token) if token else None
-
-
-def telegram_at(token: str) -> Telegram:
-    """TELEGRAM_API_URL names a self-hosted Bot API server."""
-    api = os.environ.get("TELEGRAM_API_URL")
-    return Telegram(token.strip(), api) if api else Telegram(token.strip())
 
 
 def machine_zone() -> str:

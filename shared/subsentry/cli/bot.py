@@ -3,12 +3,13 @@
 import secrets
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 from subsentry.adapters.local import local_app, telegram_from_environment
+from subsentry.adapters.terminal import Terminal
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.cli.terminal import Terminal
 from subsentry.jobs import check as job
 from subsentry.jobs.claims import Busy
 from subsentry.jobs.converse import respond
@@ -16,6 +17,8 @@ from subsentry.jobs.ports import Rejected, Unreachable
 from subsentry.jobs.speak import chat_of
 from subsentry.model.message import Update
 from subsentry.model.phrase import Refusal, _
+
+OUT = Path("subsentry-report")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -32,7 +35,7 @@ def say(context: Context, text: Sequence[str]) -> None:
       subsentry say /help
     """
     account, telegram = context.account, telegram_from_environment()
-    app = local_app(context.users, context.home, Terminal(telegram.start_link if telegram else None), context.now)
+    app = local_app(context.users, context.home, Terminal(OUT, telegram.start_link if telegram else None), context.now)
     # The real clock orders messages that share a replayed one.
     turn = f"say{time.time_ns()}{secrets.token_hex(2)}"
     try:
@@ -56,7 +59,7 @@ def check(context: Context) -> None:
     """
     account = context.account
     telegram = telegram_from_environment() if job.can_be_warned(account.profile) else None
-    app = local_app(context.users, context.home, telegram or Terminal(), context.now)
+    app = local_app(context.users, context.home, telegram or Terminal(OUT), context.now)
     try:
         count = job.check(app, account)
     except Busy:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from subsentry.adapters.demo_mailbox import write_demo_mailbox
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.cli.demo_mailbox import write_demo_mailbox
 from subsentry.cli.scan import scan_and_report
 
 

@@ -21,6 +21,8 @@ COMMANDS = {
     "say": "bot:say",
     "check": "bot:check",
     "serve": "serve:serve",
+    "deploy": "aws:deploy",
+    "doctor": "aws:doctor",
 }
 
 

@@ -6,14 +6,14 @@ from threading import Event
 
 import click
 
-from subsentry.adapters.local import local_app, telegram_at
+from subsentry.adapters.local import local_app
 from subsentry.adapters.sqlite import SqliteStore
-from subsentry.adapters.telegram import Telegram, parse_update
+from subsentry.adapters.telegram import Telegram, parse_update, telegram_at
 from subsentry.bot.guide import menus
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.jobs.claims import Busy
-from subsentry.jobs.guard import Guard, describe
-from subsentry.jobs.ports import Rejected, Unreachable
+from subsentry.jobs.faults import describe
+from subsentry.jobs.guard import Guard
+from subsentry.jobs.ports import Rejected
 from subsentry.model.phrase import _
 
 POLL_SECONDS = 25
@@ -73,8 +73,7 @@ class Server:
                 raise
             except Exception as error:
                 pause = min(LONGEST_PAUSE, 2 * pause or 0.5)
-                cause = error if isinstance(error, Busy | Unreachable) else describe(error)
-                log.warning("Trying again in %g s: %s", pause, cause)
+                log.warning("Trying again in %g s: %s", pause, describe(error))
 
     def _introduce(self) -> None:
         if self._introduced:

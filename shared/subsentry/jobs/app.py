@@ -37,3 +37,5 @@ class App:
     """The UTC time at which everyone is checked. None where each is checked at their own hour."""
     confidential_store: str | None = None
     """Where confidential files stay instead of going to Telegram, as the user should be told it."""
+    owner_chat: int | None = None
+    """A chat that becomes the owner's with a plain `/start`."""

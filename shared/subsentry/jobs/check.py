@@ -53,6 +53,18 @@ def user_lease(account: Account, now: datetime) -> AbstractContextManager[Claim]
     return lease(account.store, f"lease#{account.user}", "claim", now, LEASE)
 
 
+def users_to_check(app: App) -> list[str]:
+    """Everyone for a daily rule. For an hourly one, those who are due, and those whose profile will not open."""
+
+    def wanted(user: str) -> bool:
+        try:
+            return app.daily_check_at is not None or is_due(app.users.account(user), app.now())
+        except Exception:
+            return True  # Their own check will fail, where it stops nobody else and sets off the alarm.
+
+    return list(filter(wanted, app.users.everyone()))
+
+
 def can_be_warned(profile: Profile) -> bool:
     return profile.chat is not None and not profile.paused and not profile.leaving
 

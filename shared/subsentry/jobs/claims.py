@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from subsentry.jobs.ports import Store
+from subsentry.jobs.ports import Store, TryAgain
 from subsentry.jobs.records import decode, encode
 
 # Longer than Telegram, SES or the queues go on repeating a delivery, the replay of dead letters aside.
 REMEMBERED = timedelta(days=4)
 
 
-class Busy(Exception):
+class Busy(TryAgain):
     """Another worker holds the lease. That is a reason to retry, never a success: it may be about to die."""
 
 
@@ -36,7 +36,7 @@ def lease(store: Store, partition: str, key: str, now: datetime, length: timedel
     # A lease that ends further off than any could is left from before the clock was set back.
     held = before.until is not None and now < before.until <= now + 2 * length
     if held or not store.swap(partition, key, old, ours, now + REMEMBERED):
-        raise Busy(key)
+        raise Busy("another worker holds the lease")
     try:
         yield before
     finally:

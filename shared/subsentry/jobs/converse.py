@@ -1,7 +1,6 @@
 """One Telegram update, or one line at the terminal: find the user, ask the bot, store, answer."""
 
-import logging
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -15,8 +14,8 @@ from subsentry.jobs.account import Account
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.claims import once
 from subsentry.jobs.errands import run_errand
-from subsentry.jobs.ports import Blocked, Rejected
-from subsentry.jobs.speak import close_question, open_question, send, target_of
+from subsentry.jobs.ports import Blocked, TryAgain
+from subsentry.jobs.speak import apologise, close_question, open_question, send, target_of
 from subsentry.language.voice import LANGUAGES, voice_for
 from subsentry.model.message import Update
 from subsentry.model.phrase import _
@@ -24,36 +23,35 @@ from subsentry.model.profile import Profile
 
 LEASE = timedelta(seconds=40)
 
-log = logging.getLogger(__name__)
 
+def handle(app: App, update: Update, report: Callable[[Exception], None]) -> None:
+    """Raises only `TryAgain`. Any other fault goes to `report`, since raising it would hold up the chat for ever.
 
-def handle(app: App, update: Update) -> None:
-    """Raises only what a retry may mend. Groups, and strangers with no invitation, get no data and change nothing."""
+    Groups, and strangers with no invitation, get no data and change nothing.
+    """
     if update.press:
         app.messenger.acknowledge(update.press)
-    if not update.private:
-        return
     try:
-        if account := app.users.find("chat", update.chat) or _join(app, update):
-            once(app.users.store, f"update#{update.id}", app.now(), LEASE, lambda: respond(app, account, update))
-    except (Blocked, Rejected) as error:
-        log.warning("A reply was not delivered: %s", type(error).__name__)
-
-
-def apologise(app: App, update: Update) -> None:
-    """For a fault of our own, which no retry will mend. Silence would look like success."""
-    reply = Reply(voice_for(update.language))
-    reply.say(_("Something went wrong on my side, and that may not have been saved. Please try again."))
-    with suppress(Exception):
-        if update.private:
-            app.messenger.send(update.chat, reply.blocks)
+        if update.private and (account := app.users.find("chat", update.chat) or _join(app, update)):
+            name = f"update#{account.user}#{update.id}"
+            once(app.users.store, name, app.now(), LEASE, lambda: respond(app, account, update))
+    except TryAgain:
+        raise
+    except Blocked:
+        return
+    except Exception as error:
+        report(error)
+        apologise(app, update.chat, update.language)
 
 
 def _join(app: App, update: Update) -> Account | None:
-    intent = None if update.press else understand(update.text)
+    intent = None if update.press or not update.text.startswith("/") else understand(update.text)
     if intent is None or intent.action is not Action.START:
         return None
-    account = app.users.accept(intent.argument, update.chat, app.now()) if intent.argument else None
+    if update.chat == app.owner_chat:
+        account = app.users.join(app.users.owner(), update.chat, app.now())
+    else:
+        account = app.users.accept(intent.argument, update.chat, app.now()) if intent.argument else None
     if account is None:
         reply = Reply(voice_for(update.language))
         reply.say(_("This bot is private. Ask its owner for a new invitation link."))

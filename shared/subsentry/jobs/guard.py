@@ -5,9 +5,8 @@ from datetime import datetime, timedelta
 
 from subsentry.jobs.app import App
 from subsentry.jobs.check import check, is_due
-from subsentry.jobs.claims import Busy
-from subsentry.jobs.converse import apologise, handle
-from subsentry.jobs.ports import Unreachable
+from subsentry.jobs.converse import handle
+from subsentry.jobs.faults import describe
 from subsentry.model.message import Update
 
 RETRY_AFTER = timedelta(minutes=1)
@@ -21,14 +20,8 @@ class Guard:
         self._failed_at: dict[str, datetime] = {}
 
     def answer(self, update: Update) -> None:
-        """Raises `Busy` or `Unreachable` when the update should come again."""
-        try:
-            handle(self.app, update)
-        except (Busy, Unreachable):
-            raise
-        except Exception as error:
-            log.error("A message could not be handled: %s", describe(error))
-            apologise(self.app, update)
+        """Raises `TryAgain` when the update should come again."""
+        handle(self.app, update, lambda error: log.error("A message could not be handled: %s", describe(error)))
 
     def check_whoever_is_due(self) -> None:
         """One user's fault never stops another's check, and a failed check stays due."""
@@ -42,12 +35,3 @@ class Guard:
             except Exception as error:
                 self._failed_at[user] = now
                 log.error("The check of user %s failed and will be retried: %s", user, describe(error))
-
-
-def describe(error: BaseException) -> str:
-    """Its type and where it was raised. Its text is left out, because it may quote mail."""
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    place = f" in {trace.tb_frame.f_globals.get('__name__')}, line {trace.tb_lineno}" if trace else ""
-    return f"{type(error).__name__}{place}"

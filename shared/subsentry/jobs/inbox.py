@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from subsentry.bot.arrivals import answer_to_forward, news_in
+from subsentry.extraction.gmail import ForwardingRequest, forwarding_request
 from subsentry.jobs.account import Account
 from subsentry.jobs.app import App
 from subsentry.jobs.check import send_alerts
 from subsentry.jobs.claims import Busy
 from subsentry.jobs.ingest import Arrival, Reading, problems_in, readings_of
-from subsentry.jobs.speak import new_reply, send
+from subsentry.jobs.speak import new_reply, send, tell
 from subsentry.model.mark import Topic
 from subsentry.model.phrase import Phrase, _
 from subsentry.model.source import Channel, Envelope
-from subsentry.reading.document import Unreadable
+from subsentry.reading.document import Document, Unreadable
 
 AT_ONCE = (Topic.RECHARGE, Topic.CANCELLATION, Topic.TRIAL_END)
 
@@ -23,6 +24,12 @@ def receive(
 ) -> None:
     arrival = Arrival(channel, app.now(), account.today(app.now()), envelope)
     readings, problems = _read(account, data, name)
+    if envelope and readings and (request := forwarding_request(readings[0].document, envelope.recipient)):
+        _pass_on(app, account, request, envelope)
+        return
+    if channel is not Channel.UPLOAD and not readings:
+        # Nobody holds another copy, so it is kept for a parser that can read it.
+        account.add_source(arrival.source(Reading(Document(data, ".eml", name), (), billing_like=True)), data)
     sources = [arrival.source(reading) for reading in readings]
     for source, reading in zip(sources, readings, strict=True):
         # Kept even with no findings, so that a better parser can read it later.
@@ -42,6 +49,16 @@ def receive(
     with suppress(Busy):  # A check is running. It, or tomorrow's, asks these too.
         send_alerts(app, account, AT_ONCE)
     send(app, account, reply)
+
+
+def _pass_on(app: App, account: Account, request: ForwardingRequest, envelope: Envelope) -> None:
+    """Only with Google's signature: this is the one link that the bot asks anyone to open."""
+    if envelope.dkim == "PASS" and envelope.dmarc != "FAIL":
+        asks = _(
+            "Gmail asks to forward mail from {mailbox}. If that is yours, open this link:",
+            mailbox=request.mailbox or "?",
+        )
+        tell(app, account, asks, request.link, request.code and _("Confirmation code: {code}", code=request.code))
 
 
 def _read(account: Account, data: bytes, name: str) -> tuple[Sequence[Reading], Sequence[Phrase]]:

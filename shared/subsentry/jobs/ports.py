@@ -7,6 +7,10 @@ from typing import Protocol
 from subsentry.model.message import Block
 
 
+class TryAgain(Exception):
+    """A fault that a retry can mend. Any port may raise it."""
+
+
 class Store(Protocol):
     """JSON text under a partition and a key. Every read sees every finished write."""
 
@@ -36,8 +40,8 @@ class Files(Protocol):
     def delete(self, path: str) -> None: ...
 
 
-class Unreachable(Exception):
-    """Telegram did not answer, or asked us to wait. A retry can mend it."""
+class Unreachable(TryAgain):
+    """Telegram did not answer, or asked us to wait."""
 
 
 class Blocked(Exception):

@@ -1,6 +1,7 @@
 """Sending a reply, with the records that its buttons and its question need."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,9 +9,11 @@ from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
 from subsentry.jobs.account import Account
 from subsentry.jobs.app import App
+from subsentry.jobs.ports import Blocked, Rejected, Unreachable
 from subsentry.jobs.records import encode
 from subsentry.language.voice import voice_for
 from subsentry.model.message import Block
+from subsentry.model.phrase import _
 
 BUTTON_LIFE = timedelta(days=400)
 QUESTION_DAYS = 3
@@ -35,6 +38,14 @@ def send(app: App, account: Account, reply: Reply, sent: Callable[[Sequence[Bloc
     if reply.question:
         asked = replace(reply.question, asked_on=account.today(app.now()))
         account.store.put(account.partition, "question", encode(asked), app.now() + timedelta(days=QUESTION_DAYS + 1))
+
+
+def apologise(app: App, chat: int, language: str | None) -> None:
+    """For a fault of our own, where silence would look like success. It uses no stored data: that may be the fault."""
+    reply = Reply(voice_for(language))
+    reply.say(_("Something went wrong on my side, and that may not have been saved. Please try again."))
+    with suppress(Blocked, Rejected, Unreachable):
+        app.messenger.send(chat, reply.blocks)
 
 
 def chat_of(account: Account) -> int:

@@ -1,8 +1,9 @@
 """Slow work that a message asked for: reports, uploads, exports and erasing."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from io import BytesIO
 
 from subsentry.bot.arrivals import summary_of_report
@@ -11,16 +12,32 @@ from subsentry.jobs.account import Account
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.backup import write_export
 from subsentry.jobs.check import user_lease
+from subsentry.jobs.claims import once
 from subsentry.jobs.inbox import receive
-from subsentry.jobs.ports import Rejected
+from subsentry.jobs.ports import Blocked, Rejected, TryAgain
 from subsentry.jobs.report import CALENDAR_NAME, build_report, calendar_for
-from subsentry.jobs.speak import chat_of, new_reply, send, tell
+from subsentry.jobs.speak import apologise, chat_of, new_reply, send, tell
 from subsentry.model.phrase import _
 from subsentry.model.source import Channel
 
+LEASE = timedelta(minutes=5)
 LARGEST_UPLOAD = 20 * 2**20
 LARGEST_FILE = 49 * 10**6
 MOST_LOOSE_DRAFTS = 3
+
+
+def run_queued(app: App, task: Task, report: Callable[[Exception], None]) -> None:
+    """A fault that no retry will mend leaves the queue with an apology. An unfinished erasure never does."""
+    try:
+        once(app.users.store, f"task#{task.user}#{task.id}", app.now(), LEASE, lambda: run_task(app, task))
+    except Blocked:
+        return
+    except Exception as error:
+        if isinstance(error, TryAgain) or task.errand is Errand.ERASE:
+            raise
+        report(error)
+        account = app.users.account(task.user)
+        apologise(app, chat_of(account), account.settings.language)
 
 
 def run_task(app: App, task: Task) -> None:

@@ -55,7 +55,11 @@ class Users:
         old: str | None = getattr(account.profile, kind)
         if old and not renew:
             return old
-        new = secrets.token_hex(10 if kind == "address" else 16)
+        return self.assign(account, kind, secrets.token_hex(10 if kind == "address" else 16))
+
+    def assign(self, account: Account, kind: Token, new: str) -> str:
+        """Of two that are assigned at once, one wins and both callers get it."""
+        old: str | None = getattr(account.profile, kind)
         self.store.put(_lookup(kind, new), "lookup", encode(Lookup(account.user)))
         account.update(lambda p: replace(p, **{kind: new}) if getattr(p, kind) == old else p)  # type: ignore[arg-type]
         current: str = getattr(account.profile, kind)
@@ -80,13 +84,13 @@ class Users:
             partition, "lookup", text, encode(replace(invitation, taken_by=chat)), invitation.expires
         ):
             return None
-        account = self.join(self.account(invitation.user), chat)
+        account = self.join(self.account(invitation.user), chat, now)
         self.store.delete(partition, "lookup")
         return account
 
-    def join(self, account: Account, chat: int) -> Account | None:
+    def join(self, account: Account, chat: int, now: datetime) -> Account | None:
         """None if the account has another chat already: an owner's unused link must not take it over."""
-        account.update(lambda profile: replace(profile, chat=profile.chat or chat))
+        account.update(lambda profile: replace(profile, chat=profile.chat or chat, joined=profile.joined or now))
         if account.profile.chat != chat or account.profile.leaving:
             return None
         self.store.put("directory", account.user, encode(Lookup(account.user)))

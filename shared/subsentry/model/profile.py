@@ -13,6 +13,7 @@ class Profile:
     """How many files the last scan could not read, so that a later report does not look complete."""
 
     chat: int | None = None
+    joined: datetime | None = None
     paused: bool = False
     """They blocked the bot. Nothing is sent or marked until they are back."""
     leaving: bool = False

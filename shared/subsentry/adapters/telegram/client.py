@@ -1,6 +1,7 @@
 """The Bot API methods that Subsentry uses."""
 
 import logging
+import os
 import re
 import time
 import unicodedata
@@ -104,6 +105,12 @@ class Telegram:
 
     def webhook_info(self) -> dict[str, Any]:
         return dict(self._api.call("getWebhookInfo"))
+
+
+def telegram_at(token: str) -> Telegram:
+    """TELEGRAM_API_URL names a self-hosted Bot API server."""
+    api = os.environ.get("TELEGRAM_API_URL")
+    return Telegram(token.strip(), api) if api else Telegram(token.strip())
 
 
 def _never_blank(text: str) -> str:

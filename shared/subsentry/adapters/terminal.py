@@ -1,34 +1,32 @@
 """The terminal as a messenger: printing is delivery."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-
-import click
 
 from subsentry.adapters.folder import Folder
 from subsentry.jobs.ports import Rejected
 from subsentry.model.message import Block, Span, Table
 from subsentry.model.phrase import Refusal, _
 
-OUT = Path("subsentry-report")
-
 
 class Terminal:
-    def __init__(self, start_link: Callable[[str], str] | None = None) -> None:
-        self._start_link = start_link
+    def __init__(self, folder: Path, start_link: Callable[[str], str] | None = None) -> None:
+        self._folder, self._start_link = folder, start_link
 
     def send(self, chat: int, blocks: Sequence[Block], sent: Callable[[Sequence[Block]], None] | None = None) -> None:
         for position, block in enumerate(blocks):
             if position and (block.table or not block.joined):
-                click.echo()
+                print()
             for line in _markdown(block.table) if block.table else ("".join(map(_text, line)) for line in block.lines):
-                click.echo(line)
+                print(line)
+        sys.stdout.flush()  # A closed pipe must fail before anything is marked as sent.
         if sent:
             sent(blocks)
 
     def send_file(self, chat: int, name: str, data: bytes) -> None:
-        Folder(OUT).put(name, data)
-        click.echo(f"📎 {(OUT / name).resolve()}")
+        Folder(self._folder).put(name, data)
+        print(f"📎 {(self._folder / name).resolve()}")
 
     def acknowledge(self, press: str) -> None:
         """A terminal has no buttons."""
@@ -43,7 +41,7 @@ class Terminal:
 
 
 def _text(span: Span) -> str:
-    text = click.style(span.text, bold=True) if span.bold else span.text
+    text = f"\x1b[1m{span.text}\x1b[0m" if span.bold and sys.stdout.isatty() else span.text
     return f"{text}: {span.url}" if span.url else text
 
 

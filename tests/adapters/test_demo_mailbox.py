@@ -4,7 +4,7 @@ from email import message_from_bytes, policy
 import pypdfium2
 import pytest
 
-from subsentry.cli.demo_mailbox import write_demo_mailbox
+from subsentry.adapters.demo_mailbox import write_demo_mailbox
 
 TODAY = date(2027, 3, 10)
 

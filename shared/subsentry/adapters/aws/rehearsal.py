@@ -1,0 +1,56 @@
+"""The stack that `sam local invoke` gets: the demo's data in SQLite, inline queues, and Telegram on stdout."""
+
+import tempfile
+from collections.abc import Sequence
+from datetime import time
+from email.utils import format_datetime
+from pathlib import Path
+
+from subsentry.adapters.aws.wiring import now
+from subsentry.adapters.demo_mailbox import write_demo_mailbox
+from subsentry.adapters.local import open_home
+from subsentry.adapters.terminal import Terminal
+from subsentry.jobs.app import App
+from subsentry.jobs.check import check
+from subsentry.jobs.forwarded import INBOX
+from subsentry.jobs.links import source_link
+from subsentry.jobs.scan import scan
+from subsentry.reading.files import walk
+
+# The sample events in events/ use these.
+USER, CHAT, DOMAIN, TOKEN = "sample", 1, "in.example.com", "sample"
+SAMPLE_MAIL = Path(__file__).parent / "sample_mail"
+
+
+class Rehearsal:
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp())
+        self._users = users = open_home(self._folder / "home", "UTC")
+        account = users.account(USER)
+        users.join(account, CHAT, now())
+        users.assign(account, "address", TOKEN)
+        users.assign(account, "link_token", TOKEN)
+        (mailbox := self._folder / "mail").mkdir()
+        write_demo_mailbox(mailbox, account.today(now()))
+        scan(account, walk([mailbox]), now(), lambda failure: None)
+        for mail in SAMPLE_MAIL.glob("*.eml"):
+            users.files.put(INBOX + mail.stem, f"Date: {format_datetime(now())}\n".encode() + mail.read_bytes())
+
+    def app(self, base_url: str | None = None) -> App:
+        url = base_url or "https://api.example.com"
+        return App(
+            self._users,
+            Terminal(self._folder / "sent"),
+            now,
+            lambda account, source: source_link(self._users, account, source, url),
+            mail_domain=DOMAIN,
+            daily_check_at=time(9),
+            base_url=url,
+        )
+
+    def webhook_secret(self) -> str:
+        return TOKEN
+
+    def queue_checks(self, users: Sequence[str]) -> None:
+        for user in users:
+            check(self.app(), self._users.account(user))

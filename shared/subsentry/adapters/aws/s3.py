@@ -1,0 +1,37 @@
+"""Files on AWS."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from subsentry.adapters.aws.errors import code_of, retriable
+
+
+class S3Files:
+    def __init__(self, client: Callable[[], Any], bucket: str) -> None:
+        """The client is made on first use, because most bot messages touch no file."""
+        self._client, self._bucket = client, bucket
+
+    def get(self, path: str) -> bytes | None:
+        """For a role that may not list the bucket, S3 calls a missing file AccessDenied. That is left to be raised."""
+        try:
+            with retriable():
+                return bytes(self._client().get_object(Bucket=self._bucket, Key=path)["Body"].read())
+        except ClientError as error:
+            if code_of(error) != "NoSuchKey":
+                raise
+            return None
+
+    def put(self, path: str, data: bytes) -> None:
+        with retriable():
+            self._client().put_object(Bucket=self._bucket, Key=path, Body=data)
+
+    def list(self, prefix: str) -> Iterator[str]:
+        pages = self._client().get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
+        with retriable():
+            return iter([item["Key"] for page in pages for item in page.get("Contents", [])])
+
+    def delete(self, path: str) -> None:
+        with retriable():
+            self._client().delete_object(Bucket=self._bucket, Key=path)

@@ -1,0 +1,87 @@
+"""Mail that SES took in: whose it is, and whether to open it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+
+from subsentry.jobs.account import Account
+from subsentry.jobs.app import App
+from subsentry.jobs.claims import once
+from subsentry.jobs.inbox import receive
+from subsentry.jobs.ports import Blocked, TryAgain
+from subsentry.jobs.records import decode, encode
+from subsentry.jobs.speak import tell
+from subsentry.model.phrase import _
+from subsentry.model.source import Channel, Envelope
+
+INBOX = "inbox/"
+MAILS_A_DAY = 2000
+# Over the function's timeout, and under the time until Lambda's last retry.
+LEASE = timedelta(seconds=150)
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    message_id: str
+    recipients: Sequence[str]
+    """The envelope's. The To header of automatically forwarded mail still names the user's own mailbox."""
+    envelope: Envelope
+    infected: bool
+
+
+@dataclass(frozen=True, slots=True)
+class MailCount:
+    count: int = 0
+
+
+def deliver(app: App, delivery: Delivery) -> None:
+    """Every recipient is tried before an error is raised, and a retry skips those that were done."""
+    errors = []
+    for recipient in dict.fromkeys(address.lower() for address in delivery.recipients):
+        try:
+            if account := _account_at(app, recipient):
+                work = partial(_deliver_to, app, account, delivery, replace(delivery.envelope, recipient=recipient))
+                once(account.store, f"mail#{delivery.message_id}#{account.user}", app.now(), LEASE, work)
+        except Exception as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
+def _account_at(app: App, address: str) -> Account | None:
+    local, _at, domain = address.rpartition("@")
+    return app.users.find("address", local.partition("+")[0]) if domain == app.mail_domain else None
+
+
+def _deliver_to(app: App, account: Account, delivery: Delivery, envelope: Envelope) -> None:
+    # They will find out from the daily check that the bot is blocked; the findings are stored by then.
+    with suppress(Blocked):
+        number = _count(app, account)
+        if number == MAILS_A_DAY + 1:
+            tell(
+                app,
+                account,
+                _("Over {count} mails came today, so I'm not reading more until tomorrow.", count=MAILS_A_DAY),
+            )
+        if number > MAILS_A_DAY:
+            return
+        if delivery.infected:
+            tell(app, account, _("A mail failed the virus scan, so I did not open it."))
+            return
+        data = app.users.files.get(INBOX + delivery.message_id)
+        if data is None:
+            raise TryAgain("the mail is not in the bucket")
+        receive(app, account, data, "mail.eml", Channel.SES, envelope)
+
+
+def _count(app: App, account: Account) -> int:
+    key = f"mails#{account.today(app.now())}"
+    while True:
+        old = account.store.get(account.partition, key)
+        count = (decode(MailCount, old).count if old else 0) + 1
+        if count > MAILS_A_DAY + 1:
+            return count  # A flood costs no more writes.
+        if account.store.swap(account.partition, key, old, encode(MailCount(count)), app.now() + timedelta(days=2)):
+            return count

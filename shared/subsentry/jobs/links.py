@@ -1,0 +1,44 @@
+"""What a user's link token opens: their calendar, and their sources as inert text."""
+
+import re
+
+from subsentry.jobs.account import Account
+from subsentry.jobs.app import App
+from subsentry.jobs.users import Users
+from subsentry.language.voice import writable
+from subsentry.model.source import Source
+
+# Lambda's answer may be 6 MB, and JSON spends up to 12 bytes on a character.
+LONGEST_TEXT = 400_000
+
+
+def source_link(users: Users, account: Account, source: Source, base_url: str) -> str:
+    """Not a presigned URL, which would die within hours along with the role's credentials."""
+    return f"{base_url}/source/{users.token(account, 'link_token')}/{source.id}"
+
+
+def calendar_at(app: App, token: str) -> bytes | None:
+    from subsentry.jobs.report import calendar_for
+
+    account = app.users.find("link_token", token)
+    return calendar_for(account.ledger(app.now()), app.now()) if account else None
+
+
+def source_at(app: App, token: str, source_id: str) -> str | None:
+    """The text that was read, never the mail's own HTML: that would load trackers and could run scripts."""
+    from subsentry.reading import Unreadable, read
+
+    account = app.users.find("link_token", token)
+    source = account.source(source_id) if account and re.fullmatch("[0-9a-f]{64}", source_id) else None
+    raw = account.raw(source) if account and source else None
+    if source is None or raw is None:
+        return None
+    headers = {"From": source.sender, "Date": source.date, "Subject": source.subject, "Label": source.label}
+    lines = [f"{name}: {value}" for name, value in headers.items() if value]
+    try:
+        document = read(raw, f"source{source.suffix}")[0]
+    except (IndexError, Unreadable):
+        return writable("\n".join([*lines, "", raw[:LONGEST_TEXT].decode(errors="replace")]))
+    for title, rows in [("", document.rows), *((f"\n[{one.name}]", one.rows) for one in document.attachments)]:
+        lines += [title, *("    ".join(row) for row in rows)]
+    return writable("\n".join(lines)[:LONGEST_TEXT]) + "\n"

@@ -1,0 +1,54 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from subsentry.jobs.check import user_lease
+from tests.builders import mail
+from tests.chat import Chat
+
+
+@pytest.fixture
+def friend(stack, owner):
+    chat = Chat(stack, 2)
+    chat.say("/start " + owner.say("/invite").rpartition("start=")[2])
+    for one in (owner, chat):
+        one.say("trial: Netflix, 14 days")
+    return chat
+
+
+def test_one_users_bad_record_fails_only_their_message(stack, owner, friend):
+    account = owner.on("2026-03-10").account
+    account.store.put(account.partition, "source#bad", "{")
+    assert stack.tick() == [account.user]
+    assert "EXPIRES IN 5 DAYS" in friend.last.text
+
+
+def test_a_busy_lease_is_retried_and_never_counted_as_done(stack, owner, friend):
+    account = owner.on("2026-03-10").account
+    with user_lease(account, stack.now):
+        assert stack.tick() == [account.user] and owner.account.profile.last_check is None
+    assert "EXPIRES IN 5 DAYS" in owner.after(lambda: stack.drain("trial_check"))
+
+
+@pytest.mark.parametrize("stack", [{"CheckSchedule": "hourly"}], indirect=True)
+def test_an_hourly_rule_checks_each_user_once_at_their_own_hour(stack, owner, friend):
+    friend.say("/timezone Tokyo")
+    checks = []
+    for hour in (0, 1, 8, 9, 10):
+        stack.now = datetime(2026, 3, 10, hour, tzinfo=UTC)
+        stack.tick()
+        checks += [(chat.number, hour) for chat in (owner, friend) if chat.account.profile.last_check == stack.now]
+    assert checks == [(2, 0), (1, 9)]
+
+
+def test_a_confidential_report_stays_in_the_bucket(stack, owner):
+    text = "Thanks for paying for your monthly subscription.\nTotal: $9.99"
+    owner.upload("r.eml", mail(text, date="20 Feb 2026 08:00 +0000", sensitivity="Company-Confidential"))
+    told = owner.say("/report")
+    assert "s3://" in told and "Acme" not in told and stack.server.documents(1) == []
+    assert any(path.endswith(".xlsx") for path in stack.files("reports/"))
+
+
+def test_a_report_that_cannot_be_made_is_apologised_for_and_leaves_the_queue(stack, owner):
+    owner.account.store.put(owner.account.partition, "source#bad", "{")
+    assert "went wrong" in owner.say("/report")
