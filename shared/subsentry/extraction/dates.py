@@ -34,7 +34,17 @@ class Dates:
         sent = self._page.sent
         near = [c for c in self.written if not sent or sent - OLDEST_CHARGE <= c.value <= sent + ONE_DAY]
         alone = [c for c in labelled(near, None) if _stands_alone(c) and (not sent or (sent - c.value).days <= 5)]
-        return first(labelled(near, "paid", "issued")) or first(alone) or self.sent()
+        told = [c for c in labelled(near, None) if c.passage.states("event.paid") and len(c.passage.dates) == 1]
+        return first(labelled(near, "paid", "issued")) or first(told + alone) or self.sent()
+
+    def refunded(self) -> Quoted[date] | None:
+        sent = self._page.sent
+        return first([c for c in labelled(self.written, "refund") if not sent or c.value <= sent]) or self.sent()
+
+    def one_period_on(self, charged: Quoted[date] | None, period: Quoted[Period] | None) -> Quoted[date] | None:
+        """However it is worded, a date exactly one period after the charge is the next one."""
+        due = period.value.after(charged.value) if charged and period else None
+        return first([c for c in self.written if c.value == due and c.label not in ("other", "deadline", "due")])
 
     def ahead(self, since: date | None, *labels: str | None) -> Quoted[date] | None:
         """The best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""

@@ -36,10 +36,10 @@ class PageReader:
         return self.cues.refuse(self._total)
 
     def facts(self) -> Facts | None:
-        """Nothing when the page reports no event."""
-        kind = self._kind()
-        if kind is None:
-            return None
+        """Of the likeliest kind that the values bear out. Nothing when the page reports no event."""
+        return next(filter(None, map(self._facts_of, self._kinds())), None)
+
+    def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
         read = {
             Kind.CHARGE: self._charge,
             Kind.RENEWAL_NOTICE: self._renewal_notice,
@@ -64,15 +64,26 @@ class PageReader:
             case Kind.CHARGE:
                 return self._is_charge(facts)
             case Kind.RENEWAL_NOTICE:
-                return bool(day or cues.in_subject("renewal") or (price and cues.leads("renewal")))
+                return bool(day or cues.in_subject("renewal") or (price and cues.suggests("renewal")))
             case Kind.TRIAL:
                 return bool(day or cues.in_subject("trial") or self._is_own_trial(facts))
             case Kind.PRICE_CHANGE:
-                announced = cues.in_subject("price_change") and (day or facts["period"] or facts["old_price"])
-                return bool(announced or self.page.stating("topic.subscription"))
+                return self._is_price_change(facts)
             case Kind.REFUND:
+                return bool(price or (facts["recurring"] and cues.strength("refund")))
+            case Kind.CANCELLATION if not cues.strength("cancellation"):
+                return bool(day or self.page.stating("topic.subscription"))
+            case Kind.PAYMENT_FAILED if not cues.strength("failure"):
                 return bool(price or facts["recurring"])
         return True
+
+    def _is_price_change(self, facts: Facts) -> bool:
+        signs = sum(bool(facts[name]) for name in ("price", "old_price", "period", "next_date"))
+        if not self.cues.strength("price_change"):
+            return bool(facts["price"] and facts["old_price"] and signs > 2)
+        return bool(
+            signs > 2 or (signs and self.cues.in_subject("price_change")) or self.page.stating("topic.subscription")
+        )
 
     def _is_own_trial(self, facts: Facts) -> bool:
         """With no end and no word of it in the subject, it takes a price or a `your` to be more than talk."""
@@ -87,22 +98,29 @@ class PageReader:
             return True
         if self._total or cues.leads("paid") or cues.in_subject("bill"):
             return bool(price or facts["next_date"])
+        if cues.suggests("paid") and price and facts["recurring"] and facts["recurring"].value:
+            return True
         # A welcome mail may only be quoting the price list.
         subscribed = facts["auto_renews"] or self.page.stating("topic.subscription")
         is_plan = facts["next_date"] or (price and facts["period"] and subscribed)
         return bool(is_plan and (cues.leads("signup") or cues.strength("paid")))
 
-    def _kind(self) -> Quoted[Kind] | None:
-        kind = self.cues.kind(self._total)
+    def _kinds(self) -> list[Quoted[Kind]]:
         if self._is_contract():
-            return self.cues.quote(Kind.CONTRACT, "contract")
+            return [self.cues.quote(Kind.CONTRACT, "contract")]
+        kinds = self.cues.kinds(self._total)
         costs_nothing = not self._total.amount if self._total else not self.cues.strength("paid")
-        if kind and kind.value is Kind.CHARGE and costs_nothing:
-            return self._trial_signed_up() or kind
+        if kinds and kinds[0].value is Kind.CHARGE and costs_nothing:
+            return [self._trial_signed_up() or kinds[0], *kinds[1:2]]
         total = self.prices.stated_total()
-        if kind is None and total and len(total.words) <= LONGEST_HEADING:
-            return Quoted(Kind.CHARGE, total.words)
-        return kind
+        if not kinds and total and len(total.words) <= LONGEST_HEADING:
+            return [Quoted(Kind.CHARGE, total.words)]
+        # The refund of an order is not a receipt for it, so a kind that is said outright gets no second guess.
+        return (
+            kinds[:1]
+            if self.cues.leads("refund") or self.cues.leads("failure") or self.cues.leads("cancellation")
+            else kinds[:2]
+        )
 
     def _trial_signed_up(self) -> Quoted[Kind] | None:
         """An order or a new subscription that costs nothing today, and has a trial among its terms."""
@@ -128,10 +146,13 @@ class PageReader:
             price = announced
         unpaid = not self.cues.in_subject("paid") and not any(c.value.amount for c in labelled(self.prices.all, "paid"))
         priced = self._priced(price)
+        period = priced["period"] or self.dates.period_paid_for(charged)
         return priced | {
-            "period": priced["period"] or self.dates.period_paid_for(charged),
+            "period": period,
             "date": charged,
-            "next_date": self.dates.ahead(later, "next") or self._paid_until(later),
+            "next_date": self.dates.ahead(later, "next")
+            or self._paid_until(later)
+            or self.dates.one_period_on(charged, period),
             "next_price": announced if announced and price and announced.value != price.value else None,
             "due": self.dates.ahead(later, "due") if unpaid else None,
             "signup": self.page.stating("event.signup", Place.OPENING),
@@ -149,7 +170,9 @@ class PageReader:
         return self.dates.after_last_day(later) or self.dates.ahead(later, "end")
 
     def _renewal_notice(self) -> Facts:
-        day = self.dates.ahead(self._today, "next", "end", "due", "start") or self.dates.only_one_ahead(self._today)
+        day = self.dates.ahead(self._today, "next", "end", "due", "start", "trial_end") or self.dates.only_one_ahead(
+            self._today
+        )
         return self._priced(self.prices.coming()) | {"next_date": day, "notice": self.terms.notice}
 
     def _trial(self) -> Facts:
@@ -174,7 +197,7 @@ class PageReader:
         return {"next_date": day or self.dates.only_one_ahead(self._today), "auto_renews": None}
 
     def _refund(self) -> Facts:
-        return {"price": self.prices.refunded()}
+        return {"price": self.prices.refunded(), "date": self.dates.refunded()}
 
     def _failure(self) -> Facts:
         return self._priced(self.prices.total() or self.prices.coming())

@@ -21,7 +21,8 @@ class GoBetween:
     layout: str | None = None
 
     def sent(self, address: str | None) -> bool:
-        return any(sender in self.senders for sender in (address, domain_of(address), brand_of(address)))
+        host = (address or "").rpartition("@")[2]
+        return any(sender in self.senders for sender in (address, host, domain_of(address), brand_of(address)))
 
     def is_called(self, name: str) -> bool:
         return vendor_key(name) in map(vendor_key, (self.name, *self.aliases, *self.senders))
@@ -31,8 +32,10 @@ def go_between_of(page: Page) -> GoBetween | None:
     sender = page.document.sender
     text = " ".join([sender or "", *(passage.text for passage in page.passages)]).lower()
     by_sender = (known for known in _go_betweens() if known.sent(sender))
+    name = page.document.sender_name or "-"
+    by_name = (known for known in _go_betweens() if vendor_key(name) in map(vendor_key, (known.name, *known.aliases)))
     by_mark = (known for known in _go_betweens() if any(mark in text for mark in known.marks))
-    return next(by_sender, None) or next(by_mark, None)
+    return next(by_sender, None) or next(by_name, None) or next(by_mark, None)
 
 
 @cache

@@ -1,5 +1,6 @@
 """What kind of mail it is, from weighted cues."""
 
+from subsentry.extraction.hints import hinted_events
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.model.finding import Kind
@@ -10,6 +11,8 @@ BRIEF = 40
 """The most passages that a notice has."""
 FURTHER_CUES = 0.25
 """What a cue adds for being repeated in a second passage."""
+HINT = 0.6
+"""What a hint weighs beside a listed phrase."""
 
 # Receipts mention the next renewal, and failures restate the receipt, so the rarer event weighs more.
 EVENTS = {
@@ -34,14 +37,17 @@ class Cues:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._passages: dict[str, list[Passage]] = {}
+        self._hinted: dict[str, list[Passage]] = {}
+        reach = Place.BODY if len(page.passages) <= BRIEF else Place.OPENING
         for passage in page.down_to(Place.BODY):
             for event in {hit.key for hit in passage.hits if hit.table == "event"}:
                 if _counts(passage, event):
                     self._passages.setdefault(event, []).append(passage)
+            for event in hinted_events(passage) if passage.place >= reach else ():
+                self._hinted.setdefault(event, []).append(passage)
 
     def strength(self, event: str) -> float:
-        weights = [PLACE_WEIGHTS[passage.place] for passage in self._passages.get(event, [])]
-        return sum(weights[:1]) + FURTHER_CUES * sum(weights[1:2])
+        return _weight(self._passages.get(event, []))
 
     def leads(self, event: str) -> bool:
         """It is in the subject or the opening lines."""
@@ -50,8 +56,12 @@ class Cues:
     def in_subject(self, *events: str) -> bool:
         return any(self.strength(event) >= PLACE_WEIGHTS[Place.SUBJECT] for event in events)
 
+    def suggests(self, event: str) -> bool:
+        """The subject or the opening lines say it, or hint at it."""
+        return self.leads(event) or _weight(self._hinted.get(event, [])) >= PLACE_WEIGHTS[Place.OPENING]
+
     def quote(self, kind: Kind, event: str) -> Quoted[Kind]:
-        return Quoted(kind, self._passages[event][0].quote())
+        return Quoted(kind, (self._passages.get(event) or self._hinted[event])[0].quote())
 
     def refuse(self, total: Money | None) -> bool:
         """Whether it is a promotion or other mail that only talks of money."""
@@ -66,32 +76,69 @@ class Cues:
             return False
         if self.in_subject("offer"):
             return not self.in_subject("trial", "renewal", "price_change", "failure")
+        if self._is_mass_mail():
+            return True
         return self.strength("offer") > own and not self.in_subject("bill", "signup")
 
-    def kind(self, total: Money | None) -> Quoted[Kind] | None:
-        """`total` is the page's labelled total, which tells a receipt from a trial or a reminder."""
-        scores = {event: self.strength(event) * weight for event, (_, weight) in EVENTS.items()}
-        is_brief_notice = len(self._page.passages) <= BRIEF and self._page.stating("topic.subscription")
-        if not is_brief_notice:
-            # Deep in a long mail, or in one about something else, these words are small print.
-            scores = {
-                event: score * (self.leads(event) or event in ("paid", "bill", "trial"))
-                for event, score in scores.items()
-            }
+    def _is_mass_mail(self) -> bool:
+        """Adverts and newsletters use a notice's words, but they can be unsubscribed from, and know nothing of you."""
+        page = self._page
+        if not (page.document.bulk or any(passage.says("tone.marketing") for passage in page.passages)):
+            return False
+        if any(passage.says("hint.card") for passage in page.down_to(Place.BODY)):
+            return False
+        if self.leads("contract") and not self.leads("offer"):
+            return False
+        told = [p for event in EVENTS if event not in ("bill", "signup") for p in self._passages.get(event, [])]
+        if self.strength("offer"):
+            return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_dated(p)) for p in told)
+        told += [passage for passages in self._hinted.values() for passage in passages]
+        return not self.in_subject("bill", "signup") and not any(map(_is_the_readers_own, told))
+
+    def kinds(self, total: Money | None) -> list[Quoted[Kind]]:
+        """The likeliest first. `total` is the labelled total, which tells a receipt from a trial or a reminder."""
+        scores = self._scores()
         paid = bool(total and total.amount)
         if self.strength("trial_over") and not self.in_subject("trial"):
             scores["trial"] = 0
         if total and not total.amount and scores["trial"]:
-            return self.quote(Kind.TRIAL, "trial")
+            return [self.quote(Kind.TRIAL, "trial")]
         if paid and (self.leads("paid") or self.in_subject("bill")):
             for event in ("trial", "price_change"):
                 scores[event] *= self.in_subject(event)
         if scores["signup"] and scores["trial"]:
             scores["signup"] = 0
-        if not self.in_subject("renewal") and (scores["paid"] or scores["signup"] or (paid and self.leads("bill"))):
+        charged = self.strength("paid") or (self.suggests("paid") and not self.leads("renewal"))
+        if not self.in_subject("renewal") and (charged or scores["signup"] or (paid and self.leads("bill"))):
             scores["renewal"] = 0
-        event = max(scores, key=lambda event: scores[event])
-        return self.quote(EVENTS[event][0], event) if scores[event] else None
+        ranked = sorted(filter(scores.get, scores), key=lambda event: -scores[event])
+        return [self.quote(EVENTS[event][0], event) for event in ranked]
+
+    def _scores(self) -> dict[str, float]:
+        is_brief_notice = len(self._page.passages) <= BRIEF and self._page.stating("topic.subscription")
+        return {
+            event: weight * max(self.strength(event), HINT * _weight(self._hinted.get(event, [])))
+            # Deep in a long mail, or in one about something else, these words are small print.
+            if is_brief_notice or self.suggests(event) or event in ("paid", "bill", "trial")
+            else 0
+            for event, (_, weight) in EVENTS.items()
+        }
+
+
+def _weight(passages: list[Passage]) -> float:
+    weights = [PLACE_WEIGHTS[passage.place] for passage in passages[:2]]
+    return sum(weights[:1]) + FURTHER_CUES * sum(weights[1:])
+
+
+def _is_dated(passage: Passage) -> bool:
+    return bool(
+        passage.dates or passage.says("relative.tomorrow") or (passage.lengths and passage.says("relative.ahead"))
+    )
+
+
+def _is_the_readers_own(passage: Passage) -> bool:
+    """A newsletter tells of other people's prices and renewals. Languages with no word for "your" get the benefit."""
+    return passage.says("tone.yours") or passage.locale.language in ("ja", "ko", "zh")
 
 
 def _counts(passage: Passage, event: str) -> bool:

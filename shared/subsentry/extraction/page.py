@@ -14,6 +14,7 @@ from subsentry.reading.document import Document, Row
 PLAUSIBLE_YEARS = range(1990, 2100)
 OPENING_LETTERS = 350
 LONGEST_PASSAGE = 600
+LABEL_TABLES = ("date", "length", "name", "price")
 WRAPPED_LINE = range(55, 130)
 
 _URL = re.compile(r"[<\[(]?https?://[^\s<>]+>?")
@@ -116,12 +117,19 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary, locale: Loca
             for line, text in enumerate(cell):
                 passage = Passage(text, vocabulary.find(text), locale, index=len(passages) + 1, row=number)
                 passage.before = (*passages[-1:], *passages[first : first + 1])
-                if line == 0 and len(headings) == len(row) > 1:
+                if line == 0 and len(headings) == len(row) > 1 and _head_columns(headings, row):
                     passage.above = headings[column]
                 passages.append(passage)
             cell_ends.append(passages[-1])
         headings = [] if any(cell.has_digits for cell in cell_ends) else cell_ends
     return passages
+
+
+def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:
+    """Two columns are more often a label and its value, row after row, than a table with headings."""
+    last = headings[-1]
+    labelled = {at for hit in last.hits if hit.table in LABEL_TABLES for at in range(hit.start, hit.end)}
+    return len(row) > 2 or any(map(str.isdigit, row[0][0])) or len(labelled) >= 0.6 * len(last.text)
 
 
 def _mark_places(body: list[Passage]) -> None:

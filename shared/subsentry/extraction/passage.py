@@ -67,6 +67,9 @@ class Passage:
         conditions = self.find("tone.condition")
         return any(not any(_governs(condition, hit) for condition in conditions) for hit in hits)
 
+    def is_ahead(self, day: Found[date]) -> bool:
+        return self.locale.today is not None and day.value > self.locale.today
+
     def quote(self, start: int = 0) -> str:
         """The passage, or as much of it as fits around a position."""
         first = max(0, min(start - LONGEST_QUOTE // 2, len(self.text) - LONGEST_QUOTE))

@@ -1,33 +1,54 @@
 """Which of a page's amounts is the total, the coming price and the old one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled, unanimous
 from subsentry.extraction.page import Page
-from subsentry.extraction.passage import Place, Quoted
+from subsentry.extraction.passage import Passage, Place, Quoted
+from subsentry.language.amounts import parse_number
+from subsentry.language.currencies import currencies
+from subsentry.language.found import Found
 from subsentry.model.money import Money, decimal_places
 from subsentry.model.period import Period
 
 REACH = Reach(before=70, after=14)
 LARGEST = Decimal(5_000_000)
-PERIOD_REACH = 16
+PERIOD_REACH = 26
 """From an amount to its period, as in `$9 plus tax per month`."""
+ONLY_CURRENCY = {"ja": "JPY", "ko": "KRW"}
+_CODE = re.compile(r"\b[A-Z]{3}\b")
+_LAST_NUMBER = re.compile(r"(?<![\w.,/-])\d{1,9}(?:[.,]\d{2,3}){1,4}$")  # with a separator, which a count has not
+MOST_LINES = 30
 SMALL_UNITS = frozenset({"COP", "HUF", "IDR", "IRR", "NGN"})
 
 
 class Prices:
     def __init__(self, page: Page) -> None:
+        self._page = page
         found = candidates(page, "price", lambda passage: passage.amounts, REACH)
+        if not labelled(found, "paid", "total"):
+            found += _bare_totals(page, found)
         self.all = [c for c in _with_changes(found) if _is_plausible(c.value)]
         self._own = [c for c in self.all if c.label != "other" and not _is_advert(c)]
         self._rates = [c for c in self._own if c.value.amount and period_beside(c) and not _is_aside(c)]
 
     def total(self) -> Quoted[Money] | None:
         """What a receipt or an invoice comes to."""
-        return self.stated_total() or self._said() or unanimous(labelled(self._own, "price", None))
+        return self.stated_total() or self._sum() or self._said() or unanimous(labelled(self._own, "price", None))
+
+    def _sum(self) -> Quoted[Money] | None:
+        """Whatever it is called, an amount that the lines above it add up to."""
+        lines = [c for c in self.all if c.passage.is_heading and c.value.amount][:MOST_LINES]
+        for position in range(len(lines) - 1, 1, -1):
+            above = [c.value.amount for c in lines[:position]]
+            if lines[position].label != "other" and lines[position].value.amount == sum(above):
+                return lines[position].quoted
+        return None
 
     def stated_total(self) -> Quoted[Money] | None:
         paid, totals = labelled(self._own, "paid"), labelled(self._own, "total")
@@ -63,12 +84,32 @@ class Prices:
         return first(labelled(self._rates, "total", "price", "amount", "coming", None)) or self.coming()
 
     def new(self) -> Quoted[Money] | None:
+        if self._pair:
+            return self._pair[1].quoted
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
-        return first(labelled(others, "new", "total", "coming")) or unanimous(others)
+        loosely = [c for c in self._loosely("new") if any(c.value == other.value for other in others)]
+        return first(labelled(others, "new") + loosely + labelled(others, "total", "coming")) or unanimous(others)
 
     def old(self) -> Quoted[Money] | None:
-        return first(labelled(self._own, "old"))
+        return self._pair[0].quoted if self._pair else first(labelled(self._own, "old") + self._loosely("old"))
+
+    def _loosely(self, label: str) -> list[Candidate[Money]]:
+        found = candidates(self._page, "change", lambda passage: passage.amounts, Reach(before=24, after=0))
+        return [c for c in labelled(found, label) if any(c.value == own.value for own in self._own)]
+
+    @cached_property
+    def _pair(self) -> tuple[Candidate[Money], Candidate[Money]] | None:
+        """A notice with just two prices, and perhaps their difference, needs no labels: prices go up."""
+        distinct = {c.value: c for c in reversed(self._own) if c.value.amount}
+        prices = sorted(distinct.values(), key=lambda c: c.value.amount)
+        if len(prices) == 3 and prices[0].value.amount + prices[1].value.amount == prices[2].value.amount:
+            del prices[0]
+        if len(prices) != 2 or any(passage.says("hint.decrease") for passage in self._page.down_to(Place.OPENING)):
+            return None
+        low, high = prices
+        comparable = low.value.currency == high.value.currency and high.value.amount <= 2 * low.value.amount
+        return (low, high) if comparable and not (high.label == "old" and low.label == "new") else None
 
     def refunded(self) -> Quoted[Money] | None:
         return first(labelled(self._own, "refund")) or self.total()
@@ -86,6 +127,27 @@ def period_beside(amount: Candidate[Money]) -> Period | None:
         if amount.end - 1 <= period.start <= furthest or 0 <= amount.start - period.end <= 3:
             return period.value
     return None
+
+
+def _bare_totals(page: Page, others: Sequence[Candidate[Money]]) -> list[Candidate[Money]]:
+    """`Total 44.00`, on a page that has only one currency."""
+    named = {code for passage in page.passages for code in _CODE.findall(passage.text)} & _spoken_codes()
+    used = {c.value.currency for c in others} or named or {ONLY_CURRENCY.get(page.language, "")} - {""}
+    if len(used) != 1:
+        return []
+    (currency,) = used
+
+    def numbers(passage: Passage) -> list[Found[Money]]:
+        match = _LAST_NUMBER.search(passage.text[-24:]) if passage.is_heading and not passage.value_spans else None
+        amount = parse_number(match[0]) if match else None
+        end = len(passage.text)
+        return [Found(Money(amount, currency), end - len(match[0]), end)] if match and amount else []
+
+    return labelled(candidates(page, "price", numbers, Reach(before=12, after=0)), "paid", "total")
+
+
+def _spoken_codes() -> frozenset[str]:
+    return currencies().codes - currencies().wordlike
 
 
 def _bottom_line(totals: Sequence[Candidate[Money]]) -> Quoted[Money]:

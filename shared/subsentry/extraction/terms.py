@@ -29,6 +29,8 @@ class Terms:
     def renewal(self) -> Quoted[date] | None:
         """The renewal or end as stated, else the start plus the first term. A payment date is neither."""
         renewals = [c for c in labelled(self._dates.written, "next") if _is_about_renewal(c.caption or c.passage)]
+        begins = {c.value for c in labelled(self._dates.written, "start")[:1]}
+        renewals = [c for c in renewals if c.value not in begins and not c.passage.says("topic.beginning")]
         ends = labelled(self._dates.written, "end", "last_day")
         term_ends = [c for c in ends if c.passage.says("length.first_term", "event.contract") or c.passage.is_heading]
         if stated := first(renewals + term_ends):

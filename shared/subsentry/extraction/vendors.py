@@ -17,7 +17,7 @@ _SUBJECT_TAG = re.compile(r"[\[【]([^\]】]{2,40})[\]】]")
 
 
 def vendor_of(page: Page, via: GoBetween | None, kind: Kind) -> Quoted[str] | None:
-    if via and via.sent(page.document.sender):
+    if via and (via.sent(page.document.sender) or via.is_called(page.document.sender_name or "-")):
         return _behind(page, via)
     # A contract is often passed on by a colleague or a signing service.
     passed_on = kind is Kind.CONTRACT and not _mentions(page.down_to(Place.OPENING), display_name(page))

@@ -15,6 +15,7 @@ from subsentry.model.period import DAY, Period, Unit
 CONTEXT = 48
 # Above these a number is something else, such as the year in 2026年.
 LARGEST_COUNT = {"D": 9999, "W": 520, "M": 600, "Y": 99}
+PRICE_AHEAD = re.compile(r" ?(?:[¥₩]|\d[\d,]{0,12} ?[원円元])")
 MULTIPLIERS = {"十": 10, "百": 100}
 
 
@@ -41,7 +42,14 @@ def find_periods(text: str) -> list[Found[Period]]:
     bare = [Found(Period(1, _unit(match[0])), *match.span()) for match in _units(bare=True).finditer(low)]
     repeated = [found for length in lengths + bare if (found := _repeated(low, length))]
     priced = [length for length in lengths if _follows_price(text, length)]
+    priced += [unit for unit in bare if _leads_price(text, unit)]
     return [found for found in longest([*_phrases(low, "periods"), *repeated, *priced]) if found.value != DAY]
+
+
+def _leads_price(text: str, unit: Found[Period]) -> bool:
+    """`월 9,900원` and `月980円`, but not the month of a date."""
+    word, stands_alone = text[unit.start : unit.end], not text[unit.start - 1 : unit.start].isalnum()
+    return word in meanings("bare_units") and stands_alone and bool(PRICE_AHEAD.match(text, unit.end))
 
 
 @cache

@@ -1,0 +1,55 @@
+"""Events that a passage only suggests, for mail whose wording no listed phrase foresees."""
+
+from collections.abc import Iterator
+
+from subsentry.extraction.passage import Passage, Place
+
+
+def hinted_events(passage: Passage) -> Iterator[str]:
+    """Each takes two signs in one passage, such as a word for failing and a word for a payment."""
+    if passage.says("event.offer") or not passage.hits:
+        return
+    is_title = passage.place is Place.SUBJECT
+    is_addressed = is_title or passage.says("name.owner", "tone.personal")
+    tests = {
+        "failure": passage.states("hint.failed") and passage.says("hint.payment") and is_addressed,
+        "refund": passage.states("hint.refund") and (is_title or bool(passage.amounts)),
+        "cancellation": _is_cancelled(passage, is_title),
+        "price_change": _changes_a_price(passage, is_title),
+        "trial": _is_own_trial(passage) and is_addressed,
+        "paid": passage.states("hint.paid") and _is_past_payment(passage),
+        "renewal": passage.says("hint.renew") and (is_title or _looks_ahead(passage)),
+    }
+    yield from (event for event, holds in tests.items() if holds)
+
+
+def _is_cancelled(passage: Passage, is_title: bool) -> bool:
+    if is_title:
+        return passage.states("hint.cancelled") or passage.states("hint.leaving")
+    return passage.states("hint.cancelled") and passage.says("topic.subscription", "topic.trial", "hint.payment")
+
+
+def _changes_a_price(passage: Passage, is_title: bool) -> bool:
+    if not passage.states("hint.change"):
+        return False
+    if is_title:
+        return passage.says("price.price")
+    two_prices = len({amount.value for amount in passage.amounts}) > 1 and passage.says("price.old")
+    return two_prices or (_looks_ahead(passage) and (bool(passage.amounts) or passage.says("price.price")))
+
+
+def _is_own_trial(passage: Passage) -> bool:
+    if not passage.states("topic.trial") or passage.says("event.trial_over"):
+        return False
+    return _looks_ahead(passage) or passage.says("topic.beginning", "date.trial_end", "date.end")
+
+
+def _is_past_payment(passage: Passage) -> bool:
+    has_money = any(amount.value.amount for amount in passage.amounts)
+    if passage.says("event.renewal") or (passage.dates and all(map(passage.is_ahead, passage.dates))):
+        return False
+    return has_money or (passage.says("hint.payment") and not passage.amounts)
+
+
+def _looks_ahead(passage: Passage) -> bool:
+    return any(map(passage.is_ahead, passage.dates))
