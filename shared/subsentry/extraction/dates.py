@@ -34,7 +34,7 @@ class Dates:
         sent = self._page.sent
         near = [c for c in self.written if not sent or sent - OLDEST_CHARGE <= c.value <= sent + ONE_DAY]
         alone = [c for c in labelled(near, None) if _stands_alone(c) and (not sent or (sent - c.value).days <= 5)]
-        told = [c for c in labelled(near, None) if c.passage.states("event.paid") and len(c.passage.dates) == 1]
+        told = [c for c in labelled(near, None) if _tells_of_payment(c.passage) and len(c.passage.dates) == 1]
         return first(labelled(near, "paid", "issued")) or first(told + alone) or self.sent()
 
     def refunded(self) -> Quoted[date] | None:
@@ -71,7 +71,7 @@ class Dates:
         return [
             Quoted((found.value[0], period), passage.quote(found.start))
             for passage in self._page.down_to(Place.BODY)
-            if not passage.says("topic.proration", "topic.trial")
+            if not passage.says("topic.proration", "topic.trial", "topic.span")
             for found in passage.ranges
             if (period := period_between(*found.value))
         ]
@@ -116,6 +116,10 @@ def _is_plausible(day: date, sent: date | None) -> bool:
 
 def _is_ahead(day: date, since: date | None) -> bool:
     return since is None or timedelta(0) <= day - since <= FURTHEST_AHEAD
+
+
+def _tells_of_payment(passage: Passage) -> bool:
+    return passage.states("event.paid") or (passage.states("hint.paid") and bool(passage.amounts))
 
 
 def _stands_alone(day: Candidate[date]) -> bool:

@@ -41,7 +41,12 @@ def extract(document: Document, home_currency: str | None = None, extra_words: S
         if more and _replaces(more, facts):
             reader, facts = attached, more
         elif more and facts:
-            facts = _completed(facts, more)
+            # A covering note's passing mention of money does not outrank the invoice's own total.
+            facts = (
+                _completed(more, facts)
+                if attached.has_total and not body.has_total and _value(more, "kind") is _value(facts, "kind")
+                else _completed(facts, more)
+            )
     if not facts:
         return []
     via = go_between_of(body.page)

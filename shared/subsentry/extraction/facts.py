@@ -32,6 +32,10 @@ class PageReader:
         total = self.prices.stated_total()
         self._total = total.value if total else None
 
+    @property
+    def has_total(self) -> bool:
+        return self._total is not None
+
     def refuses(self) -> bool:
         return self.cues.refuse(self._total)
 
@@ -134,12 +138,12 @@ class PageReader:
         cues = self.cues
         if cues.in_subject("paid", "failure", "cancellation", "refund", "price_change", "trial"):
             return False
-        if not cues.in_subject("contract") and self._total and (cues.leads("bill") or cues.leads("paid")):
+        if not cues.heads("contract") and self._total and (cues.leads("bill") or cues.leads("paid")):
             return False
         return bool(cues.strength("contract")) and self.terms.count() >= (1 if cues.leads("contract") else 2)
 
     def _charge(self) -> Facts:
-        price, charged = self.prices.total(), self.dates.charged()
+        price, charged = self.prices.total(self.cues.passage_of(Kind.CHARGE)), self.dates.charged()
         later = charged.value + ONE_DAY if charged else None
         announced = self.prices.announced()
         if price is None and (self.cues.strength("signup") or self.cues.in_subject("paid")):
@@ -147,12 +151,11 @@ class PageReader:
         unpaid = not self.cues.in_subject("paid") and not any(c.value.amount for c in labelled(self.prices.all, "paid"))
         priced = self._priced(price)
         period = priced["period"] or self.dates.period_paid_for(charged)
+        renews = self.dates.ahead(later, "next") or self._paid_until(later) or self.dates.one_period_on(charged, period)
         return priced | {
-            "period": period,
+            "period": period or self.periods.confirmed_by(charged, renews),
             "date": charged,
-            "next_date": self.dates.ahead(later, "next")
-            or self._paid_until(later)
-            or self.dates.one_period_on(charged, period),
+            "next_date": renews,
             "next_price": announced if announced and price and announced.value != price.value else None,
             "due": self.dates.ahead(later, "due") if unpaid else None,
             "signup": self.page.stating("event.signup", Place.OPENING),
@@ -173,10 +176,15 @@ class PageReader:
         day = self.dates.ahead(self._today, "next", "end", "due", "start", "trial_end") or self.dates.only_one_ahead(
             self._today
         )
-        return self._priced(self.prices.coming()) | {"next_date": day, "notice": self.terms.notice}
+        return self._priced(self.prices.coming(self.cues.passage_of(Kind.RENEWAL_NOTICE))) | {
+            "next_date": day,
+            "notice": self.terms.notice,
+        }
 
     def _trial(self) -> Facts:
-        return self._priced(self.prices.after_trial()) | {"next_date": self._trial_end()}
+        return self._priced(self.prices.after_trial(self.cues.passage_of(Kind.TRIAL))) | {
+            "next_date": self._trial_end()
+        }
 
     def _trial_end(self) -> Quoted[date] | None:
         stated = self.dates.ahead(self._today, "trial_end", "next", "end", "last_day") or self.dates.trial_range_end()
@@ -197,10 +205,10 @@ class PageReader:
         return {"next_date": day or self.dates.only_one_ahead(self._today), "auto_renews": None}
 
     def _refund(self) -> Facts:
-        return {"price": self.prices.refunded(), "date": self.dates.refunded()}
+        return {"price": self.prices.refunded(self.cues.passage_of(Kind.REFUND)), "date": self.dates.refunded()}
 
     def _failure(self) -> Facts:
-        return self._priced(self.prices.total() or self.prices.coming())
+        return self._priced(self.prices.total(self.cues.passage_of(Kind.PAYMENT_FAILED)) or self.prices.coming())
 
     def _contract(self) -> Facts:
         price, terms = self.prices.fee(), self.terms
@@ -221,7 +229,7 @@ class PageReader:
         if price and period and price.value != self._total:
             rates = {period_beside(c) for c in self.prices.all if c.value == price.value}
             if None not in rates and period.value not in rates:
-                price = first([c for c in self.prices.all if period_beside(c) == period.value])
+                price = self.prices.for_period(period.value, price.value, rates)
         return {"price": price, "period": period}
 
     def _recurring(self, kind: Quoted[Kind], facts: Facts) -> Quoted[bool] | None:

@@ -33,4 +33,5 @@ def read_google_play(reader: PageReader, facts: Facts) -> list[Facts]:
 def _item_lines(reader: PageReader) -> list[Passage]:
     """`Plan (App) (by Seller)` stands beside the first price that is not part of a sentence."""
     priced = [c.passage for c in reader.prices.all if not c.passage.says("event.renewal", "event.trial")]
-    return [line for passage in priced[:1] for line in (*reversed(passage.before), passage)]
+    listed = [passage for passage in priced if passage.is_heading] or priced
+    return [line for passage in listed[:1] for line in (*reversed(passage.before), passage)]

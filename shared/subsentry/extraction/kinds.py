@@ -1,6 +1,6 @@
 """What kind of mail it is, from weighted cues."""
 
-from subsentry.extraction.hints import hinted_events
+from subsentry.extraction.hints import events_in_outline, hinted_events
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.model.finding import Kind
@@ -45,6 +45,8 @@ class Cues:
                     self._passages.setdefault(event, []).append(passage)
             for event in hinted_events(passage) if passage.place >= reach else ():
                 self._hinted.setdefault(event, []).append(passage)
+        for event, passage in () if self.strength("unrelated") else events_in_outline(page.down_to(reach)):
+            self._hinted.setdefault(event, [passage])
 
     def strength(self, event: str) -> float:
         return _weight(self._passages.get(event, []))
@@ -60,17 +62,17 @@ class Cues:
         """The subject or the opening lines say it, or hint at it."""
         return self.leads(event) or _weight(self._hinted.get(event, [])) >= PLACE_WEIGHTS[Place.OPENING]
 
+    def heads(self, event: str) -> bool:
+        """It is in the subject, or in the title of an attachment."""
+        return any(p.index <= 2 and p.is_heading for p in self._passages.get(event, []))
+
     def quote(self, kind: Kind, event: str) -> Quoted[Kind]:
         return Quoted(kind, (self._passages.get(event) or self._hinted[event])[0].quote())
 
     def refuse(self, total: Money | None) -> bool:
         """Whether it is a promotion or other mail that only talks of money."""
         own = max(self.strength(event) for event in EVENTS if event not in ("bill", "signup"))
-        if self.in_subject("unrelated"):
-            return not (
-                self.in_subject("renewal", "trial", "price_change") or (total and self.in_subject("bill") and own)
-            )
-        if self.leads("unrelated") and not own and not (total and self.in_subject("bill")):
+        if self._is_about_something_else(total, own):
             return True
         if total and (self.strength("paid") or self.in_subject("bill")):
             return False
@@ -79,6 +81,20 @@ class Cues:
         if self._is_mass_mail():
             return True
         return self.strength("offer") > own and not self.in_subject("bill", "signup")
+
+    def _is_about_something_else(self, total: Money | None, own: float) -> bool:
+        if self.leads("incoming") and not self.strength("refund"):
+            return not (total and self.in_subject("bill")) or self.in_subject("incoming")
+        if self.in_subject("unrelated"):
+            notice = self.in_subject("renewal", "trial", "price_change", "refund")
+            return not (notice or (total and self.in_subject("bill") and own))
+        return self.leads("unrelated") and not own and not (total and self.in_subject("bill"))
+
+    def passage_of(self, kind: Kind) -> Passage | None:
+        """The first line of the body that tells of this kind of event with an amount."""
+        events = [event for event, (own, _) in EVENTS.items() if own is kind and event != "bill"]
+        told = (p for found in (self._passages, self._hinted) for event in events for p in found.get(event, []))
+        return next((passage for passage in told if any(amount.value.amount for amount in passage.amounts)), None)
 
     def _is_mass_mail(self) -> bool:
         """Adverts and newsletters use a notice's words, but they can be unsubscribed from, and know nothing of you."""
@@ -93,7 +109,8 @@ class Cues:
         if self.strength("offer"):
             return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_dated(p)) for p in told)
         told += [passage for passages in self._hinted.values() for passage in passages]
-        return not self.in_subject("bill", "signup") and not any(map(_is_the_readers_own, told))
+        bills = [p for event in ("bill", "signup") for p in self._passages.get(event, []) if p.place is Place.SUBJECT]
+        return not any(map(_is_the_readers_own, told + bills))
 
     def kinds(self, total: Money | None) -> list[Quoted[Kind]]:
         """The likeliest first. `total` is the labelled total, which tells a receipt from a trial or a reminder."""
@@ -142,7 +159,7 @@ def _is_the_readers_own(passage: Passage) -> bool:
 
 
 def _counts(passage: Passage, event: str) -> bool:
-    if event in ("bill", "unrelated"):
+    if event in ("bill", "unrelated", "incoming"):
         return passage.is_heading or passage.place is Place.OPENING
     if event in ("offer", "renewal"):  # "Unless you cancel, it renews" is still a renewal
         return True

@@ -81,9 +81,18 @@ def _nearest(labels: list[Hit], value: Found[T], left: int, right: int, reach: R
         if hit.follows:
             if value.end <= hit.start < right and hit.start - value.end <= reach.after:
                 distances.append((hit.start - value.end, hit.start - hit.end, hit.key))
-        elif left < hit.end <= value.start and value.start - hit.end <= reach.before:
+        elif (
+            left < hit.end <= value.start and value.start - hit.end <= reach.before and not _is_taken(hit, labels, left)
+        ):
             distances.append((value.start - hit.end, hit.start - hit.end, hit.key))
     return min(distances)[2] if distances else None
+
+
+def _is_taken(hit: Hit, labels: list[Hit], left: int) -> bool:
+    """The `VAT` of `£10 + VAT, so £12` belongs to the value before it."""
+    return left > 0 and any(
+        other.follows and other.start - left <= 1 and other.start < hit.end <= other.end for other in labels
+    )
 
 
 def _from_neighbour(

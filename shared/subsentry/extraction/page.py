@@ -14,6 +14,7 @@ from subsentry.reading.document import Document, Row
 PLAUSIBLE_YEARS = range(1990, 2100)
 OPENING_LETTERS = 350
 LONGEST_PASSAGE = 600
+QUOTED_SENTENCES = 3
 LABEL_TABLES = ("date", "length", "name", "price")
 WRAPPED_LINE = range(55, 130)
 
@@ -31,6 +32,8 @@ _SENTENCE_END = re.compile(
     """,
     re.VERBOSE,
 )
+_QUOTATION = re.compile(r'[a-z]: ?["“„«][^"”“»]{40}')
+_QUOTATION_END = re.compile(r'[.!?]["”“»]')
 _LABELLED_LINE = re.compile(r"[^:]{1,30}:\s|[-*•]\s|\d{1,2}[.)]\s+[A-Z][a-z]+\.?$")
 
 
@@ -74,6 +77,7 @@ def lay_out(document: Document, rows: Sequence[Row], home_currency: str | None) 
     vocabulary = vocabulary_of(language)
     body = _passages(table, vocabulary, locale)
     _mark_places(body)
+    _mute_quotations(body)
     heading = Passage(subject, vocabulary.find(subject), locale, index=0, row=-1, place=Place.SUBJECT)
     return Page(document, language, vocabulary, (heading, *body))
 
@@ -130,6 +134,16 @@ def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:
     last = headings[-1]
     labelled = {at for hit in last.hits if hit.table in LABEL_TABLES for at in range(hit.start, hit.end)}
     return len(row) > 2 or any(map(str.isdigit, row[0][0])) or len(labelled) >= 0.6 * len(last.text)
+
+
+def _mute_quotations(body: list[Passage]) -> None:
+    """What a mail quotes after a colon, such as a reader's letter, did not happen to its own reader."""
+    left = 0
+    for passage in body:
+        left = QUOTED_SENTENCES if _QUOTATION.search(passage.text) else left
+        if left:
+            passage.hits = [hit for hit in passage.hits if hit.table not in ("event", "hint")]
+            left = 0 if _QUOTATION_END.search(passage.text) else left - 1
 
 
 def _mark_places(body: list[Passage]) -> None:

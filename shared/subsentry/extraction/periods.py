@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 
-from subsentry.extraction.dates import Dates
+from subsentry.extraction.dates import Dates, period_between
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Place, Quoted
@@ -39,6 +40,11 @@ class Periods:
                 return agreeing[0]
         return None
 
+    def confirmed_by(self, charged: Quoted[date] | None, renews: Quoted[date] | None) -> Quoted[Period] | None:
+        """An unlabelled `1 year` is the period when the next renewal is just that far off."""
+        gap = period_between(charged.value, renews.value) if charged and renews else None
+        return first([c for c in (*self._periods, *self.lengths) if c.value == gap])
+
     def trial(self) -> Quoted[Period] | None:
         return first([c for c in labelled(self.lengths, "trial") if c.value.days <= LONGEST_TRIAL.days])
 
@@ -57,7 +63,7 @@ class Periods:
                 yield BILLED, found.quoted
             elif found.label == "plan":
                 yield PLAN_NAME, found.quoted
-            elif found.label != "other" and found.passage in priced:
+            elif found.label != "other" and (found.passage in priced or _heads_price(found, self._prices, price)):
                 yield WITH_PRICE, found.quoted
             elif found.label != "other" and not found.passage.amounts and _names_plan(found):
                 yield MENTIONED, found.quoted
@@ -67,6 +73,9 @@ class Periods:
         for length in filter(_is_own, labelled(self.lengths, "plan", "term", "billing")):
             if not length.passage.says("relative.ahead", "topic.trial") or length.label == "term":
                 yield PLAN_NAME, length.quoted
+        for length in filter(_is_own, labelled(self.lengths, None)):
+            if length.passage.is_heading and length.passage.text[length.start - 1 : length.start] == "(":
+                yield MENTIONED, length.quoted
         for length in filter(_is_own, labelled(self.lengths, "first_term")):
             if length.in_column:
                 yield MENTIONED, length.quoted
@@ -74,6 +83,11 @@ class Periods:
 
 def _is_own(found: Candidate[Period] | Candidate[Money]) -> bool:
     return found.passage.place >= Place.BODY and not found.passage.says("event.offer")
+
+
+def _heads_price(period: Candidate[Period], prices: Prices, price: Money | None) -> bool:
+    """`Annual fee`, above or before the amount."""
+    return any(c.value == price and c.caption is period.passage for c in prices.all)
 
 
 def _names_plan(period: Candidate[Period]) -> bool:

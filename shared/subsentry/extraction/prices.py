@@ -1,7 +1,7 @@
 """Which of a page's amounts is the total, the coming price and the old one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
@@ -34,12 +34,24 @@ class Prices:
         if not labelled(found, "paid", "total"):
             found += _bare_totals(page, found)
         self.all = [c for c in _with_changes(found) if _is_plausible(c.value)]
-        self._own = [c for c in self.all if c.label != "other" and not _is_advert(c)]
+        own = [c for c in self.all if c.label != "other" and not _is_advert(c)]
+        whole = [c for c in own if not _is_part(c)]
+        self._own = (
+            whole
+            if any(c.value.amount for c in whole)
+            else [replace(c, label=None) if c.label == "part" else c for c in own]
+        )
         self._rates = [c for c in self._own if c.value.amount and period_beside(c) and not _is_aside(c)]
 
-    def total(self) -> Quoted[Money] | None:
-        """What a receipt or an invoice comes to."""
-        return self.stated_total() or self._sum() or self._said() or unanimous(labelled(self._own, "price", None))
+    def total(self, told: Passage | None = None) -> Quoted[Money] | None:
+        """What a receipt or an invoice comes to. `told` is the sentence that tells of the event."""
+        return (
+            self.stated_total()
+            or self._sum()
+            or self._in(told)
+            or self._said()
+            or unanimous(labelled(self._own, "price", None))
+        )
 
     def _sum(self) -> Quoted[Money] | None:
         """Whatever it is called, an amount that the lines above it add up to."""
@@ -58,30 +70,32 @@ class Prices:
         owed = [c for c in totals if c.value.amount] or totals
         return _bottom_line(owed) if owed else None
 
-    def coming(self) -> Quoted[Money] | None:
+    def coming(self, told: Passage | None = None) -> Quoted[Money] | None:
         """What will be charged at a renewal or after a trial."""
         priced = [c for c in self._own if c.value.amount and c.label != "old"]
         total = self.stated_total()
         return (
             first(labelled(priced, "new", "coming"))
             or (total if total and total.value.amount else None)
+            or self._in(told)
             or first(labelled(priced, "amount"))
             or unanimous(labelled(priced, "price"))
             or unanimous([c for c in self._rates if c.label != "old"])
             or unanimous(priced)
         )
 
-    def after_trial(self) -> Quoted[Money] | None:
+    def after_trial(self, told: Passage | None) -> Quoted[Money] | None:
         """A paid trial's total is the trial's own price, so a rate comes before it."""
         announced = [c for c in labelled(self._own, "coming") if c.value.amount]
-        return first(announced) or unanimous(self._rates) or self.coming()
+        return first(announced) or self._in(told) or unanimous(self._rates) or self.coming()
 
     def announced(self) -> Quoted[Money] | None:
         return first([c for c in labelled(self._own, "new", "coming") if c.value.amount])
 
     def fee(self) -> Quoted[Money] | None:
         """A contract's price, among its deposits, penalties and limits."""
-        return first(labelled(self._rates, "total", "price", "amount", "coming", None)) or self.coming()
+        headed = [c for c in labelled(self._own, "total", "price") if c.caption and c.caption.periods]
+        return first(labelled(self._rates, "total", "price", "amount", "coming", None) + headed) or self.coming()
 
     def new(self) -> Quoted[Money] | None:
         if self._pair:
@@ -101,18 +115,33 @@ class Prices:
     @cached_property
     def _pair(self) -> tuple[Candidate[Money], Candidate[Money]] | None:
         """A notice with just two prices, and perhaps their difference, needs no labels: prices go up."""
-        distinct = {c.value: c for c in reversed(self._own) if c.value.amount}
+        row = [c for c in self._own if c.passage.row in {total.passage.row for total in labelled(self._own, "total")}]
+        distinct = {c.value: c for c in reversed(row if len(row) == 2 else self._own) if c.value.amount}
         prices = sorted(distinct.values(), key=lambda c: c.value.amount)
         if len(prices) == 3 and prices[0].value.amount + prices[1].value.amount == prices[2].value.amount:
             del prices[0]
-        if len(prices) != 2 or any(passage.says("hint.decrease") for passage in self._page.down_to(Place.OPENING)):
+        if len(prices) != 2 or any(p.says("hint.decrease") and p.says("price.price") for p in self._page.passages):
             return None
         low, high = prices
         comparable = low.value.currency == high.value.currency and high.value.amount <= 2 * low.value.amount
         return (low, high) if comparable and not (high.label == "old" and low.label == "new") else None
 
-    def refunded(self) -> Quoted[Money] | None:
-        return first(labelled(self._own, "refund")) or self.total()
+    def refunded(self, told: Passage | None) -> Quoted[Money] | None:
+        return first(labelled(self._own, "refund")) or self._in(told) or self.total()
+
+    def _in(self, told: Passage | None) -> Quoted[Money] | None:
+        return first([c for c in self._own if c.passage is told and c.value.amount and c.label != "old"])
+
+    def for_period(self, period: Period, rate: Money, rates: Collection[Period | None]) -> Quoted[Money] | None:
+        """The amount for a whole period: one that says so, or that is the rate times the months."""
+        whole = {rate.amount * period.months / own.months for own in rates if own and own.months}
+        said = [c for c in self.all if period_beside(c) == period or c.value.amount in whole]
+        billed = [
+            c
+            for c in labelled(self._own, "coming")
+            if c.value != rate and period in [p.value for p in c.passage.periods]
+        ]
+        return first(said + billed)
 
     def _said(self) -> Quoted[Money] | None:
         said = [c for c in labelled(self._own, "amount") if not c.in_column]
@@ -174,6 +203,11 @@ def _is_aside(amount: Candidate[Money]) -> bool:
     """The second amount in `$120 ($10/month)` only restates the first."""
     passage = amount.passage
     return any(passage.text[other.end : amount.start].strip() == "(" for other in passage.amounts)
+
+
+def _is_part(amount: Candidate[Money]) -> bool:
+    after = (hit for hit in amount.passage.find("price.part") if hit.follows)
+    return amount.label == "part" or any(0 <= hit.start - amount.end <= 1 for hit in after)
 
 
 def _is_advert(amount: Candidate[Money]) -> bool:

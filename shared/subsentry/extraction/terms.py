@@ -13,7 +13,7 @@ from subsentry.model.period import Period
 class Terms:
     def __init__(self, page: Page, dates: Dates, periods: Periods) -> None:
         self._page, self._dates = page, dates
-        self.first_term = first(labelled(periods.lengths, "first_term"))
+        self.first_term = first([c for c in labelled(periods.lengths, "first_term") if not _is_about_paying(c)])
         self.term = first(labelled(periods.lengths, "term"))
         self.notice = _notice(page, labelled(periods.lengths, "notice"))
 
@@ -33,6 +33,7 @@ class Terms:
         renewals = [c for c in renewals if c.value not in begins and not c.passage.says("topic.beginning")]
         ends = labelled(self._dates.written, "end", "last_day")
         term_ends = [c for c in ends if c.passage.says("length.first_term", "event.contract") or c.passage.is_heading]
+        term_ends = [c for c in term_ends if not c.passage.says("hint.payment")]
         if stated := first(renewals + term_ends):
             return stated
         start, length = self.start(), self.first_term
@@ -46,6 +47,11 @@ class Terms:
                 if (period := period_between(*found.value)) and period.is_long:
                     return Quoted((found.value[0], period), passage.quote(found.start))
         return None
+
+
+def _is_about_paying(length: Candidate[Period]) -> bool:
+    """`The initial payment for the six month period` is no term."""
+    return any(0 <= length.start - hit.end <= 20 for hit in length.passage.find("hint.payment"))
 
 
 def _is_about_renewal(passage: Passage) -> bool:
