@@ -11,13 +11,13 @@ from subsentry.extraction.facts import Facts, PageReader
 from subsentry.extraction.labels import Candidate, first, labelled
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Quoted
+from subsentry.extraction.prices import HIGHEST_TAX
 from subsentry.extraction.references import plan_name
 from subsentry.model.finding import Kind
 from subsentry.model.money import Money
 
 ITEM_LINES = 5
 MOST_ITEMS = 100
-HIGHEST_TAX = Decimal("1.3")
 APPLE_ONE_PLANS = ("Individual", "Family", "Premier")
 
 

@@ -28,10 +28,14 @@ def texts_after(page: Page, meaning: str) -> Iterator[tuple[Passage, str, bool]]
 
 def names(page: Page, meaning: str, among: Sequence[Passage]) -> Iterator[Quoted[str]]:
     """The proper names that the label points to, in reading order."""
-    following = [(passage, leading_name(text)) for passage, text, _ in texts_after(page, meaning)]
-    preceding = [(p, _trailing_name(p, hit)) for p in among for hit in p.find(meaning) if hit.follows]
+    following = [(passage, leading_name(text), is_field) for passage, text, is_field in texts_after(page, meaning)]
+    preceding = [(p, _trailing_name(p, hit), False) for p in among for hit in p.find(meaning) if hit.follows]
     wanted = set(among)
-    for passage, name in sorted(following + preceding, key=lambda pair: pair[0].index):
+    # Without capitals or spaces, nothing shows where a name ends inside a sentence.
+    unspaced = page.language in ("ja", "zh")
+    for passage, name, _ in sorted(
+        following + preceding, key=lambda found: (unspaced and not found[2], found[0].index)
+    ):
         if name and passage in wanted and not is_generic(page, name):
             yield Quoted(name, passage.quote())
 

@@ -119,7 +119,9 @@ def _is_ahead(day: date, since: date | None) -> bool:
 
 
 def _tells_of_payment(passage: Passage) -> bool:
-    return passage.states("event.paid") or (passage.states("hint.paid") and bool(passage.amounts))
+    return passage.states("event.paid") or (
+        passage.states("hint.paid") and (bool(passage.amounts) or passage.says("hint.payment"))
+    )
 
 
 def _stands_alone(day: Candidate[date]) -> bool:

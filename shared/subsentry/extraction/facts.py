@@ -198,7 +198,10 @@ class PageReader:
 
     def _price_change(self) -> Facts:
         day = self.dates.ahead(self._today, "start", "next") or self.dates.only_one_ahead(self._today)
-        return self._priced(self.prices.new()) | {"old_price": self.prices.old(), "next_date": day}
+        return self._priced(self.prices.new(self.cues.passage_of(Kind.PRICE_CHANGE))) | {
+            "old_price": self.prices.old(),
+            "next_date": day,
+        }
 
     def _cancellation(self) -> Facts:
         day = self.dates.ahead(self._today, "end", "last_day", "trial_end", "start")

@@ -33,6 +33,8 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[str, Passage]]:
     retry, trial, renewal = saying("hint.retry"), saying("topic.trial"), saying("hint.renew")
     if retry and saying("hint.payment") and any(passage.states("hint.failed") for passage in top):
         yield "failure", retry
+    if coming and (topic := saying("price.price")) and _has_old_and_new_price(top):
+        yield "price_change", topic
     if trial and coming and saying("date.trial_end", "topic.beginning") and not saying("event.trial_over"):
         yield "trial", trial
     # In a table, the date's label is in another passage. In a sentence it would have been found already.
@@ -41,6 +43,12 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[str, Passage]]:
     )
     if renewal and listed and saying("topic.subscription", "renewal.automatic"):
         yield "renewal", renewal
+
+
+def _has_old_and_new_price(top: Sequence[Passage]) -> bool:
+    old = [p.amounts[0].value for p in top if p.amounts and p.says("price.old") and p.says("tone.yours")]
+    later = [p.amounts[0].value for p in top if p.amounts and _looks_ahead(p) and not p.says("topic.trial")]
+    return bool(old and later and old[0].amount and later[0].dearer_than(old[0]))
 
 
 def _is_cancelled(passage: Passage, is_title: bool) -> bool:

@@ -78,6 +78,8 @@ class Cues:
             return False
         if self.in_subject("offer"):
             return not self.in_subject("trial", "renewal", "price_change", "failure")
+        if any(passage.says("hint.card") for passage in self._page.down_to(Place.BODY)) and not self.leads("offer"):
+            return False
         if self._is_mass_mail():
             return True
         return self.strength("offer") > own and not self.in_subject("bill", "signup")
@@ -101,10 +103,10 @@ class Cues:
         page = self._page
         if not (page.document.bulk or any(passage.says("tone.marketing") for passage in page.passages)):
             return False
-        if any(passage.says("hint.card") for passage in page.down_to(Place.BODY)):
-            return False
         if self.leads("contract") and not self.leads("offer"):
             return False
+        if any(passage.says("tone.editorial") for passage in page.down_to(Place.OPENING)):
+            return True
         told = [p for event in EVENTS if event not in ("bill", "signup") for p in self._passages.get(event, [])]
         if self.strength("offer"):
             return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_dated(p)) for p in told)
@@ -161,8 +163,10 @@ def _is_the_readers_own(passage: Passage) -> bool:
 def _counts(passage: Passage, event: str) -> bool:
     if event in ("bill", "unrelated", "incoming"):
         return passage.is_heading or passage.place is Place.OPENING
-    if event in ("offer", "renewal"):  # "Unless you cancel, it renews" is still a renewal
+    if event == "offer":
         return True
+    if event == "renewal":  # "Unless you cancel, it renews" is still one. "Memberships renew automatically." is not.
+        return not passage.text.endswith(".") or passage.says("tone.yours", "tone.personal") or _is_dated(passage)
     if event == "trial" and passage.says("event.offer") and passage.place is not Place.SUBJECT:
         return False
     if event in PERSONAL and not _is_to_reader(passage):

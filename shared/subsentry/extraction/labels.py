@@ -1,5 +1,6 @@
 """Pairs each value with the words that say what it is."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -10,6 +11,8 @@ from subsentry.language.found import Found
 from subsentry.language.words import Hit
 
 T = TypeVar("T")
+
+_ASIDE = re.compile(r"\((?:[^()\d]|\d\d? ?%){1,60}\)")
 
 BARE_LETTERS = 14
 """A value with more letters than this before it is part of a sentence, and takes no label from a neighbour."""
@@ -50,7 +53,7 @@ def candidates(
     found = []
     for passage in page.passages:
         values = values_in(passage)
-        labels = [hit for hit in passage.hits if hit.table == table]
+        labels = _labels_in(passage, table) if values else []
         for number, value in enumerate(values):
             left = values[number - 1].end if number else 0
             right = values[number + 1].start if number + 1 < len(values) else len(passage.text)
@@ -72,6 +75,13 @@ def first(found: Sequence[Candidate[T]]) -> Quoted[T] | None:
 
 def unanimous(found: Sequence[Candidate[T]]) -> Quoted[T] | None:
     return first(found) if len({candidate.value for candidate in found}) == 1 else None
+
+
+def _labels_in(passage: Passage, table: str) -> list[Hit]:
+    """`Total (including taxes and fees)` is a total: words in brackets only qualify a label that stands before them."""
+    labels = [hit for hit in passage.hits if hit.table == table]
+    asides = [match.span() for match in _ASIDE.finditer(passage.text) if labels and labels[0].end <= match.start()]
+    return [hit for hit in labels if not any(start < hit.start < end for start, end in asides)]
 
 
 def _nearest(labels: list[Hit], value: Found[T], left: int, right: int, reach: Reach) -> str | None:
@@ -101,7 +111,7 @@ def _from_neighbour(
     for neighbour in (passage.above, *passage.before):
         if neighbour is None or values_in(neighbour) or not _is_caption(neighbour):
             continue
-        labels = [hit for hit in neighbour.hits if hit.table == table and not hit.follows]
+        labels = [hit for hit in _labels_in(neighbour, table) if not hit.follows]
         if labels:
             return max(labels, key=lambda hit: (hit.end, -hit.start)).key, neighbour
     return None, None

@@ -8,12 +8,14 @@ from subsentry.extraction.dates import Dates, period_between
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Place, Quoted
-from subsentry.extraction.prices import Prices, period_beside
+from subsentry.extraction.prices import Prices, is_advert, period_beside
 from subsentry.model.finding import LONGEST_TRIAL
 from subsentry.model.money import Money
 from subsentry.model.period import WEEK, Period
 
 LONGEST = Period(10, "Y")
+LONGEST_FIELD = 16
+"""`Term: 1 year` on an item is its period. `Minimum term: 12 months` is not."""
 
 # How sure each kind of evidence is. "$2 a month, billed annually" is why BILLED outranks the rest.
 BILLED, BESIDE_PRICE, DATE_RANGE, PLAN_NAME, WITH_PRICE, BESIDE_OTHER_PRICE, MENTIONED = range(7, 0, -1)
@@ -22,6 +24,7 @@ BILLED, BESIDE_PRICE, DATE_RANGE, PLAN_NAME, WITH_PRICE, BESIDE_OTHER_PRICE, MEN
 class Periods:
     def __init__(self, page: Page, prices: Prices, dates: Dates) -> None:
         self._page, self._prices, self._dates = page, prices, dates
+        self._adverts = {c.passage for c in prices.all} - {c.passage for c in prices.all if not is_advert(c)}
         self._periods = candidates(page, "length", lambda passage: passage.periods, Reach(before=4, after=16))
         lengths = candidates(page, "length", lambda passage: passage.lengths, Reach(before=26, after=14))
         self.lengths = [c for c in lengths if c.value.days <= LONGEST.days]
@@ -53,12 +56,12 @@ class Periods:
             period = period_beside(amount)
             if period and amount.value == price:
                 yield BESIDE_PRICE, Quoted(period, amount.quoted.words)
-            elif period and amount.label != "other" and _is_own(amount):
+            elif period and amount.label != "other" and self._is_own(amount) and not is_advert(amount):
                 yield BESIDE_OTHER_PRICE, Quoted(period, amount.quoted.words)
         for cycle in self._dates.cycles():
             yield DATE_RANGE, Quoted(cycle.value[1], cycle.words)
         priced = {c.passage for c in self._prices.all if c.value == price}
-        for found in filter(_is_own, self._periods):
+        for found in filter(self._is_own, self._periods):
             if found.label == "billing":
                 yield BILLED, found.quoted
             elif found.label == "plan":
@@ -70,19 +73,21 @@ class Periods:
 
     def _plan_lengths(self) -> Iterator[tuple[int, Quoted[Period]]]:
         """`12-month plan`, `renews for another year`, and `1 year` in an item's `Term` column."""
-        for length in filter(_is_own, labelled(self.lengths, "plan", "term", "billing")):
+        for length in filter(self._is_own, labelled(self.lengths, "plan", "term", "billing")):
             if not length.passage.says("relative.ahead", "topic.trial") or length.label == "term":
                 yield PLAN_NAME, length.quoted
-        for length in filter(_is_own, labelled(self.lengths, None)):
+        for length in filter(self._is_own, labelled(self.lengths, None)):
             if length.passage.is_heading and length.passage.text[length.start - 1 : length.start] == "(":
                 yield MENTIONED, length.quoted
-        for length in filter(_is_own, labelled(self.lengths, "first_term")):
-            if length.in_column:
+        for length in filter(self._is_own, labelled(self.lengths, "first_term")):
+            if length.in_column or len(length.passage.text) <= LONGEST_FIELD:
                 yield MENTIONED, length.quoted
 
-
-def _is_own(found: Candidate[Period] | Candidate[Money]) -> bool:
-    return found.passage.place >= Place.BODY and not found.passage.says("event.offer")
+    def _is_own(self, found: Candidate[Period] | Candidate[Money]) -> bool:
+        passage = found.passage
+        if passage.place < Place.BODY or passage.says("event.offer") or self._prices.is_afterthought(passage):
+            return False
+        return passage not in self._adverts
 
 
 def _heads_price(period: Candidate[Period], prices: Prices, price: Money | None) -> bool:

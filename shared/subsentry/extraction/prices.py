@@ -23,6 +23,7 @@ PERIOD_REACH = 26
 ONLY_CURRENCY = {"ja": "JPY", "ko": "KRW"}
 _CODE = re.compile(r"\b[A-Z]{3}\b")
 _LAST_NUMBER = re.compile(r"(?<![\w.,/-])\d{1,9}(?:[.,]\d{2,3}){1,4}$")  # with a separator, which a count has not
+HIGHEST_TAX = Decimal("1.3")
 MOST_LINES = 30
 SMALL_UNITS = frozenset({"COP", "HUF", "IDR", "IRR", "NGN"})
 
@@ -34,7 +35,8 @@ class Prices:
         if not labelled(found, "paid", "total"):
             found += _bare_totals(page, found)
         self.all = [c for c in _with_changes(found) if _is_plausible(c.value)]
-        own = [c for c in self.all if c.label != "other" and not _is_advert(c)]
+        self._last_total = max((c.passage.index for c in labelled(self.all, "paid", "total")), default=None)
+        own = [c for c in self.all if c.label != "other" and not is_advert(c)]
         whole = [c for c in own if not _is_part(c)]
         self._own = (
             whole
@@ -42,6 +44,13 @@ class Prices:
             else [replace(c, label=None) if c.label == "part" else c for c in own]
         )
         self._rates = [c for c in self._own if c.value.amount and period_beside(c) and not _is_aside(c)]
+
+    def is_afterthought(self, passage: Passage) -> bool:
+        """Below the total come adverts and small print, unless a line is a field or speaks of the reader's own."""
+        if self._last_total is None or passage.index <= self._last_total:
+            return False
+        is_field = passage.is_heading and not passage.text.endswith((".", "!", "?", "。"))
+        return not (is_field or passage.dates or passage.says("tone.yours"))
 
     def total(self, told: Passage | None = None) -> Quoted[Money] | None:
         """What a receipt or an invoice comes to. `told` is the sentence that tells of the event."""
@@ -80,6 +89,7 @@ class Prices:
             or self._in(told)
             or first(labelled(priced, "amount"))
             or unanimous(labelled(priced, "price"))
+            or unanimous([c for c in priced if len(c.passage.text) <= c.end - c.start + 2])
             or unanimous([c for c in self._rates if c.label != "old"])
             or unanimous(priced)
         )
@@ -94,12 +104,18 @@ class Prices:
 
     def fee(self) -> Quoted[Money] | None:
         """A contract's price, among its deposits, penalties and limits."""
+        beside = [c for c in labelled(self._own, "amount", "price") if c.passage.periods]
         headed = [c for c in labelled(self._own, "total", "price") if c.caption and c.caption.periods]
-        return first(labelled(self._rates, "total", "price", "amount", "coming", None) + headed) or self.coming()
+        return (
+            first(labelled(self._rates, "total", "price", "amount", "coming", None) + headed + beside) or self.coming()
+        )
 
-    def new(self) -> Quoted[Money] | None:
+    def new(self, told: Passage | None) -> Quoted[Money] | None:
         if self._pair:
             return self._pair[1].quoted
+        from_and_to = [c for c in self._own if c.passage is told and c.value.amount]
+        if len(from_and_to) == 2 and _is_a_step(*from_and_to):
+            return from_and_to[1].quoted
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
         loosely = [c for c in self._loosely("new") if any(c.value == other.value for other in others)]
@@ -127,7 +143,16 @@ class Prices:
         return (low, high) if comparable and not (high.label == "old" and low.label == "new") else None
 
     def refunded(self, told: Passage | None) -> Quoted[Money] | None:
-        return first(labelled(self._own, "refund")) or self._in(told) or self.total()
+        if listed := [
+            c for c in labelled(self._own, "refund", "total") if c.caption and c.caption.says("price.refund")
+        ]:
+            return _bottom_line(sorted(listed, key=lambda c: c.passage.index))
+        hinted = labelled(candidates(self._page, "hint", lambda passage: passage.amounts, Reach(24, 0)), "refund")
+        return (
+            first(labelled(self._own, "refund") + [c for c in hinted if c.value.amount > 0])
+            or self._in(told)
+            or self.total()
+        )
 
     def _in(self, told: Passage | None) -> Quoted[Money] | None:
         return first([c for c in self._own if c.passage is told and c.value.amount and c.label != "old"])
@@ -191,7 +216,18 @@ def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
     for number, (earlier, later) in enumerate(pairwise(found), start=1):
         if earlier.label == "old" and later.label is None and earlier.passage is later.passage:
             found[number] = replace(later, label="new")
+        elif _is_part(earlier) and earlier.passage is later.passage and _is_with_tax(earlier.value, later.value):
+            found[number] = replace(later, label="amount")
     return [replace(c, value=c.value.times(-1)) if c.label == "refund" and c.value.amount < 0 else c for c in found]
+
+
+def _is_a_step(old: Candidate[Money], new: Candidate[Money]) -> bool:
+    """From one price to another, and not from a price to the size of its rise."""
+    return old.label != "new" and new.label != "old" and 2 * new.value.amount > old.value.amount
+
+
+def _is_with_tax(net: Money, gross: Money) -> bool:
+    return net.currency == gross.currency and net.amount < gross.amount <= net.amount * HIGHEST_TAX
 
 
 def _is_plausible(price: Money) -> bool:
@@ -210,8 +246,19 @@ def _is_part(amount: Candidate[Money]) -> bool:
     return amount.label == "part" or any(0 <= hit.start - amount.end <= 1 for hit in after)
 
 
-def _is_advert(amount: Candidate[Money]) -> bool:
+def is_advert(amount: Candidate[Money]) -> bool:
     if amount.label in ("paid", "total"):
         return False
     in_small_print = amount.passage.place is Place.FOOTER and amount.label != "coming"
-    return in_small_print or amount.passage.says("event.offer")
+    return in_small_print or amount.label == "advert" or amount.passage.says("event.offer") or _is_pitched(amount)
+
+
+def _is_pitched(amount: Candidate[Money]) -> bool:
+    """`Need a break? Freeze for $10 a month`, and a lone `from $2`, which no price of one's own is."""
+    passage = amount.passage
+    if amount.label in ("new", "coming", "refund") or any(hit.table == "event" for hit in passage.hits):
+        return False
+    if len(passage.amounts) == 1 and passage.text[: amount.start].rstrip().lower().endswith(" from"):
+        return True
+    asked = passage.before[0] if passage.before else None
+    return asked is not None and asked.is_heading and asked.text.endswith("?") and not passage.says("hint.payment")

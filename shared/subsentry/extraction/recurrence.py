@@ -30,19 +30,8 @@ def _mentions(page: Page, prices: Prices) -> list[Passage]:
         for passage in page.down_to(Place.BODY)
         if passage.index <= last or passage.place is Place.OPENING
         if passage.states("topic.subscription") or passage.says("topic.proration")
-        if not passage.says("event.offer") and not _is_afterthought(passage, last)
+        if not passage.says("event.offer") and not prices.is_afterthought(passage)
     ]
-
-
-def _is_afterthought(passage: Passage, total: int) -> bool:
-    """In a short mail even the small print is among the opening lines. Below the total it must be the reader's own."""
-    return (
-        passage.index > total
-        and passage.locale.language not in ("ja", "ko", "zh")
-        and not passage.says("tone.yours")
-        and not passage.dates
-        and not _is_item(passage)
-    )
 
 
 def _is_item(passage: Passage) -> bool:

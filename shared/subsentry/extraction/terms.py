@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from subsentry.extraction.dates import Dates, period_between
+from subsentry.extraction.dates import ONE_DAY, Dates, period_between
 from subsentry.extraction.labels import Candidate, first, labelled, unanimous
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
@@ -14,7 +14,7 @@ class Terms:
     def __init__(self, page: Page, dates: Dates, periods: Periods) -> None:
         self._page, self._dates = page, dates
         self.first_term = first([c for c in labelled(periods.lengths, "first_term") if not _is_about_paying(c)])
-        self.term = first(labelled(periods.lengths, "term"))
+        self.term = first(labelled(periods.lengths, "term")) or _term_by_adjective(page)
         self.notice = _notice(page, labelled(periods.lengths, "notice"))
 
     def count(self) -> int:
@@ -34,8 +34,11 @@ class Terms:
         ends = labelled(self._dates.written, "end", "last_day")
         term_ends = [c for c in ends if c.passage.says("length.first_term", "event.contract") or c.passage.is_heading]
         term_ends = [c for c in term_ends if not c.passage.says("hint.payment")]
-        if stated := first(renewals + term_ends):
-            return stated
+        stated, implied = first(renewals + term_ends), self._implied_renewal()
+        # A term that ends on 28 February renews on 1 March.
+        return implied if not stated or (implied and implied.value == stated.value + ONE_DAY) else stated
+
+    def _implied_renewal(self) -> Quoted[date] | None:
         start, length = self.start(), self.first_term
         if not length and (span := self._span()):
             length = Quoted(span.value[1], span.words)
@@ -47,6 +50,12 @@ class Terms:
                 if (period := period_between(*found.value)) and period.is_long:
                     return Quoted((found.value[0], period), passage.quote(found.start))
         return None
+
+
+def _term_by_adjective(page: Page) -> Quoted[Period] | None:
+    """`renews automatically for annual terms`."""
+    clauses = (p for p in page.passages if p.says("renewal.automatic") and p.says("length.term") and not p.amounts)
+    return next((Quoted(p.periods[0].value, p.quote(p.periods[0].start)) for p in clauses if p.periods), None)
 
 
 def _is_about_paying(length: Candidate[Period]) -> bool:

@@ -27,6 +27,21 @@ def vendor_of(page: Page, via: GoBetween | None, kind: Kind) -> Quoted[str] | No
     return next(chain(in_text, _catalogued(page), _sender(page), _named(page), _domain(page)), None)
 
 
+def third_party(page: Page, market: GoBetween) -> Quoted[str] | None:
+    """The channel or app that a seller of its own services bills for somebody else, if the mail names one."""
+    top = page.down_to(Place.OPENING)
+    known = (Quoted(s.name, p.quote()) for p in top[:4] if not p.says("event.offer") for s in mentioned_in(p.text))
+    own = {service.id for service in services_at(domain_of(page.document.sender))}
+    brands = [vendor_key(name) for name in (market.name, *market.aliases, *market.own)]
+    for name in chain(names(page, "name.product", top), known):
+        service, key = find_service(name.value), vendor_key(name.value)
+        if service and service.id not in own and not any(brand in key for brand in brands):
+            return name
+        if not service and name.words == page.subject.quote() and not any(b in key or key in b for b in brands):
+            return name
+    return None
+
+
 def _mentions(passages: Sequence[Passage], name: str) -> bool:
     return bool(name) and any(name.casefold() in passage.text.casefold() for passage in passages)
 
