@@ -1,6 +1,6 @@
 """Which of a page's dates is the charge, the renewal and the end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled, unanimous
@@ -55,6 +55,13 @@ class Dates:
         """For a notice whose wording is unknown, but which names a single day to come."""
         found = [c for c in self.written if c.label not in ("other", "deadline") and c.passage.place >= Place.BODY]
         return unanimous([c for c in found if since and c.value > since and _is_ahead(c.value, since)])
+
+    def told_in(self, since: date | None, passages: Sequence[Passage]) -> Quoted[date] | None:
+        """The one day to come in a sentence that tells of the event, or that names the amount."""
+        found = [c for c in self.written if since and c.value > since and c.label not in ("other", "deadline")]
+        priced = [c.passage for c in found if c.passage.amounts and not c.passage.says("event.offer")]
+        in_each = (unanimous([c for c in found if c.passage is passage]) for passage in (*passages[:5], *priced[:1]))
+        return next(filter(None, in_each), None)
 
     def after_last_day(self, since: date | None) -> Quoted[date] | None:
         last = self.ahead(since, "last_day")

@@ -101,7 +101,7 @@ def _finding(facts: Facts, via: GoBetween | None, language: str) -> Finding | No
         return None
     name = without_legal_form(_TAGLINE.split(named.value, maxsplit=1)[0].strip("®©")) or named.value
     known = _catalogued(name, _value(facts, "plan")) or find_service(named.value)
-    facts = facts | {"service": Quoted(known.name if known else name[:LONGEST_NAME], named.words)}
+    facts = facts | {"service": Quoted(known.name if known and name.isascii() else name[:LONGEST_NAME], named.words)}
     read = {field: quoted for field, quoted in facts.items() if quoted}
     return Finding(
         **{field: quoted.value for field, quoted in read.items()},

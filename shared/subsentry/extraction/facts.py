@@ -140,7 +140,7 @@ class PageReader:
             return False
         if not cues.heads("contract") and self._total and (cues.leads("bill") or cues.leads("paid")):
             return False
-        return bool(cues.strength("contract")) and self.terms.count() >= (1 if cues.leads("contract") else 2)
+        return bool(cues.strength("contract")) and self.terms.count() >= (1 if cues.heads("contract") else 2)
 
     def _charge(self) -> Facts:
         price, charged = self.prices.total(self.cues.passage_of(Kind.CHARGE)), self.dates.charged()
@@ -153,7 +153,7 @@ class PageReader:
         period = priced["period"] or self.dates.period_paid_for(charged)
         renews = self.dates.ahead(later, "next") or self._paid_until(later) or self.dates.one_period_on(charged, period)
         return priced | {
-            "period": period or self.periods.confirmed_by(charged, renews),
+            "period": self.periods.confirmed_by(charged, renews) or period,
             "date": charged,
             "next_date": renews,
             "next_price": announced if announced and price and announced.value != price.value else None,
@@ -173,13 +173,16 @@ class PageReader:
         return self.dates.after_last_day(later) or self.dates.ahead(later, "end")
 
     def _renewal_notice(self) -> Facts:
-        day = self.dates.ahead(self._today, "next", "end", "due", "start", "trial_end") or self.dates.only_one_ahead(
-            self._today
+        day = self.dates.ahead(self._today, "next", "end", "due", "start", "trial_end") or self._unlabelled_day(
+            Kind.RENEWAL_NOTICE
         )
         return self._priced(self.prices.coming(self.cues.passage_of(Kind.RENEWAL_NOTICE))) | {
             "next_date": day,
             "notice": self.terms.notice,
         }
+
+    def _unlabelled_day(self, kind: Kind) -> Quoted[date] | None:
+        return self.dates.only_one_ahead(self._today) or self.dates.told_in(self._today, self.cues.passages_of(kind))
 
     def _trial(self) -> Facts:
         return self._priced(self.prices.after_trial(self.cues.passage_of(Kind.TRIAL))) | {
@@ -188,7 +191,7 @@ class PageReader:
 
     def _trial_end(self) -> Quoted[date] | None:
         stated = self.dates.ahead(self._today, "trial_end", "next", "end", "last_day") or self.dates.trial_range_end()
-        if stated := stated or self.dates.only_one_ahead(self._today) or self.dates.ahead(self._today, "deadline"):
+        if stated := stated or self._unlabelled_day(Kind.TRIAL) or self.dates.ahead(self._today, "deadline"):
             return stated
         length = self.periods.trial()
         # A reminder names the trial's length too, but was not sent on its first day.
@@ -197,7 +200,7 @@ class PageReader:
         return Quoted(length.value.after(start.value), length.words) if length and start else None
 
     def _price_change(self) -> Facts:
-        day = self.dates.ahead(self._today, "start", "next") or self.dates.only_one_ahead(self._today)
+        day = self.dates.ahead(self._today, "start", "next") or self._unlabelled_day(Kind.PRICE_CHANGE)
         return self._priced(self.prices.new(self.cues.passage_of(Kind.PRICE_CHANGE))) | {
             "old_price": self.prices.old(),
             "next_date": day,
@@ -205,7 +208,7 @@ class PageReader:
 
     def _cancellation(self) -> Facts:
         day = self.dates.ahead(self._today, "end", "last_day", "trial_end", "start")
-        return {"next_date": day or self.dates.only_one_ahead(self._today), "auto_renews": None}
+        return {"next_date": day or self._unlabelled_day(Kind.CANCELLATION), "auto_renews": None}
 
     def _refund(self) -> Facts:
         return {"price": self.prices.refunded(self.cues.passage_of(Kind.REFUND)), "date": self.dates.refunded()}

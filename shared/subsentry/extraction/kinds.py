@@ -82,7 +82,10 @@ class Cues:
             return False
         if self._is_mass_mail():
             return True
-        return self.strength("offer") > own and not self.in_subject("bill", "signup")
+        hinted = max(
+            (_weight(told) for event, told in self._hinted.items() if event not in ("paid", "renewal")), default=0
+        )
+        return self.strength("offer") > max(own, hinted) and not self.in_subject("bill", "signup")
 
     def _is_about_something_else(self, total: Money | None, own: float) -> bool:
         if self.leads("incoming") and not self.strength("refund"):
@@ -94,9 +97,12 @@ class Cues:
 
     def passage_of(self, kind: Kind) -> Passage | None:
         """The first line of the body that tells of this kind of event with an amount."""
+        return next((p for p in self.passages_of(kind) if any(amount.value.amount for amount in p.amounts)), None)
+
+    def passages_of(self, kind: Kind) -> list[Passage]:
+        """Where the mail tells of this kind of event, the listed phrases first."""
         events = [event for event, (own, _) in EVENTS.items() if own is kind and event != "bill"]
-        told = (p for found in (self._passages, self._hinted) for event in events for p in found.get(event, []))
-        return next((passage for passage in told if any(amount.value.amount for amount in passage.amounts)), None)
+        return [p for found in (self._passages, self._hinted) for event in events for p in found.get(event, [])]
 
     def _is_mass_mail(self) -> bool:
         """Adverts and newsletters use a notice's words, but they can be unsubscribed from, and know nothing of you."""
@@ -125,6 +131,8 @@ class Cues:
         if paid and (self.leads("paid") or self.in_subject("bill")):
             for event in ("trial", "price_change"):
                 scores[event] *= self.in_subject(event)
+        if scores["failure"] and not self.leads("paid"):
+            scores["bill"] = 0  # A failed payment's mail is titled like a bill, and restates it.
         if scores["signup"] and scores["trial"]:
             scores["signup"] = 0
         charged = self.strength("paid") or (self.suggests("paid") and not self.leads("renewal"))
@@ -175,5 +183,6 @@ def _counts(passage: Passage, event: str) -> bool:
 
 
 def _is_to_reader(passage: Passage) -> bool:
-    is_title = passage.place is Place.SUBJECT or len(passage.text) <= LONGEST_TITLE
-    return is_title or passage.says("tone.personal", "name.owner", "topic.subscription") or bool(passage.amounts)
+    is_title = passage.place is Place.SUBJECT or (len(passage.text) <= LONGEST_TITLE and "," not in passage.text)
+    is_sentence = passage.says("topic.subscription") and passage.text.count(",") < 2
+    return is_title or is_sentence or passage.says("tone.personal", "name.owner") or bool(passage.amounts)

@@ -64,7 +64,7 @@ class Prices:
 
     def _sum(self) -> Quoted[Money] | None:
         """Whatever it is called, an amount that the lines above it add up to."""
-        lines = [c for c in self.all if c.passage.is_heading and c.value.amount][:MOST_LINES]
+        lines = [c for c in self.all if c.passage.is_heading and c.value.amount and not _in_brackets(c)][:MOST_LINES]
         for position in range(len(lines) - 1, 1, -1):
             above = [c.value.amount for c in lines[:position]]
             if lines[position].label != "other" and lines[position].value.amount == sum(above):
@@ -113,9 +113,8 @@ class Prices:
     def new(self, told: Passage | None) -> Quoted[Money] | None:
         if self._pair:
             return self._pair[1].quoted
-        from_and_to = [c for c in self._own if c.passage is told and c.value.amount]
-        if len(from_and_to) == 2 and _is_a_step(*from_and_to):
-            return from_and_to[1].quoted
+        if step := _step_in([c for c in self.all if c.passage is told and c.value.amount]):
+            return step.quoted
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
         loosely = [c for c in self._loosely("new") if any(c.value == other.value for other in others)]
@@ -221,9 +220,15 @@ def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
     return [replace(c, value=c.value.times(-1)) if c.label == "refund" and c.value.amount < 0 else c for c in found]
 
 
-def _is_a_step(old: Candidate[Money], new: Candidate[Money]) -> bool:
-    """From one price to another, and not from a price to the size of its rise."""
-    return old.label != "new" and new.label != "old" and 2 * new.value.amount > old.value.amount
+def _step_in(sentence: Sequence[Candidate[Money]]) -> Candidate[Money] | None:
+    """The new price in a sentence that has the old one too, and perhaps the size of the rise."""
+    by_size = sorted(sentence, key=lambda c: c.value.amount)
+    if len(by_size) == 3 and by_size[0].value.amount + by_size[1].value.amount == by_size[2].value.amount:
+        return by_size[2]
+    if len(sentence) != 2 or any(c.label == "other" or _is_part(c) for c in sentence):
+        return None
+    old, new = sentence
+    return new if old.label != "new" and new.label != "old" and 2 * new.value.amount > old.value.amount else None
 
 
 def _is_with_tax(net: Money, gross: Money) -> bool:
@@ -233,6 +238,11 @@ def _is_with_tax(net: Money, gross: Money) -> bool:
 def _is_plausible(price: Money) -> bool:
     small_unit = price.currency in SMALL_UNITS or not decimal_places(price.currency)
     return 0 <= price.amount <= LARGEST * (1000 if small_unit else 1)
+
+
+def _in_brackets(amount: Candidate[Money]) -> bool:
+    before = amount.passage.text[: amount.start]
+    return before.count("(") > before.count(")")
 
 
 def _is_aside(amount: Candidate[Money]) -> bool:

@@ -50,7 +50,7 @@ def _behind(page: Page, via: GoBetween) -> Quoted[str]:
     """A go-between that names nobody else is selling something of its own."""
     own = (Quoted(name, p.quote()) for p in page.down_to(Place.OPENING) for name in via.own if name in p.text)
     sender = [Quoted(name, f"From: {page.document.sender_name}")] if (name := display_name(page)) else []
-    found = chain(own, sender, _named(page), _letterhead(page))
+    found = chain(own, sender, _named(page), _letterhead(page), names(page, "name.plan", page.down_to(Place.BODY)))
     return next((name for name in found if not via.is_called(name.value)), Quoted(via.name, f"From: {via.name}"))
 
 
