@@ -104,7 +104,12 @@ def _notice_app(page: Page) -> Facts:
             return {"service": Quoted(value.text, value.quote())}
     for passage in lines[:8]:
         is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。")) and not passage.dates
-        is_title = passage.text in (page.subject.text, "Apple") or any(hit.table == "event" for hit in passage.hits)
+        repeats_subject = page.subject.text.startswith(passage.text) and passage.says("topic.subscription")
+        is_title = (
+            repeats_subject
+            or passage.text in (page.subject.text, "Apple")
+            or any(hit.table == "event" for hit in passage.hits)
+        )
         if is_name and not is_title and not is_generic(page, passage.text):
             return {"service": Quoted(passage.text.partition(" (")[0], passage.quote())}
     return {}

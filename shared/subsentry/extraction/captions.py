@@ -15,7 +15,7 @@ LONGEST_NAME_WORDS = 6
 
 def texts_after(page: Page, meaning: str) -> Iterator[tuple[Passage, str, bool]]:
     """What follows each label, and whether it stands as a field does: after a colon, or in a cell of its own."""
-    for passage in page.passages:
+    for passage in page.saying(meaning):
         for hit in passage.find(meaning):
             if hit.follows:
                 continue

@@ -1,6 +1,7 @@
 """The values that each kind of mail has, checked against each other."""
 
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from subsentry.extraction.dates import ONE_DAY, Dates
@@ -24,13 +25,30 @@ class PageReader:
         self.page = page
         self.cues = Cues(page)
         self.prices = Prices(page)
-        self.dates = Dates(page)
-        self.periods = Periods(page, self.prices, self.dates)
-        self.terms = Terms(page, self.dates, self.periods)
-        self._sent = self.dates.sent()
-        self._today = self._sent.value if self._sent else None
         total = self.prices.stated_total()
         self._total = total.value if total else None
+
+    # Most pages are refused before any of these is needed.
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates(self.page)
+
+    @cached_property
+    def periods(self) -> Periods:
+        return Periods(self.page, self.prices, self.dates)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.page, self.dates, self.periods)
+
+    @cached_property
+    def _sent(self) -> Quoted[date] | None:
+        return self.dates.sent()
+
+    @property
+    def _today(self) -> date | None:
+        return self._sent.value if self._sent else None
 
     @property
     def has_total(self) -> bool:

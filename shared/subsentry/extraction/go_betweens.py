@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from subsentry.extraction.page import Page
@@ -11,7 +11,7 @@ from subsentry.extraction.senders import brand_of, domain_of
 from subsentry.language.names import vendor_key
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class GoBetween:
     name: str
     senders: Sequence[str]
@@ -20,9 +20,12 @@ class GoBetween:
     own: Sequence[str] = ()
     layout: str | None = None
 
+    @cached_property
+    def keys(self) -> set[str]:
+        return set(map(vendor_key, (self.name, *self.aliases)))
+
     def sent(self, address: str | None) -> bool:
-        host = (address or "").rpartition("@")[2]
-        return any(sender in self.senders for sender in (address, host, domain_of(address), brand_of(address)))
+        return not _names_of(address).isdisjoint(self.senders)
 
     def is_called(self, name: str) -> bool:
         return vendor_key(name) in map(vendor_key, (self.name, *self.aliases, *self.senders))
@@ -31,11 +34,16 @@ class GoBetween:
 def go_between_of(page: Page) -> GoBetween | None:
     sender = page.document.sender
     text = " ".join([sender or "", *(passage.text for passage in page.passages)]).lower()
-    by_sender = (known for known in _go_betweens() if known.sent(sender))
-    name = page.document.sender_name or "-"
-    by_name = (known for known in _go_betweens() if vendor_key(name) in map(vendor_key, (known.name, *known.aliases)))
+    names = _names_of(sender)
+    by_sender = (known for known in _go_betweens() if not names.isdisjoint(known.senders))
+    key = vendor_key(page.document.sender_name or "-")
+    by_name = (known for known in _go_betweens() if key in known.keys)
     by_mark = (known for known in _go_betweens() if any(mark in text for mark in known.marks))
     return next(by_sender, None) or next(by_name, None) or next(by_mark, None)
+
+
+def _names_of(address: str | None) -> set[str | None]:
+    return {address, (address or "").rpartition("@")[2], domain_of(address), brand_of(address)}
 
 
 @cache

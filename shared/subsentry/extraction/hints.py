@@ -100,6 +100,8 @@ def _names_the_card(passage: Passage) -> bool:
 
 def _is_past_payment(passage: Passage) -> bool:
     has_money = any(amount.value.amount for amount in passage.amounts)
+    if passage.periods and not (passage.dates or passage.says("tone.yours", "tone.personal")):
+        return False  # "$190, billed yearly" is a price list's.
     if passage.says("event.renewal") or (passage.dates and all(map(passage.is_ahead, passage.dates))):
         return False
     return has_money or (not passage.amounts and (passage.says("hint.payment") or passage.place is Place.SUBJECT))

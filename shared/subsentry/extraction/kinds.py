@@ -124,7 +124,7 @@ class Cues:
         """The likeliest first. `total` is the labelled total, which tells a receipt from a trial or a reminder."""
         scores = self._scores()
         paid = bool(total and total.amount)
-        if self.strength("trial_over") and not self.in_subject("trial"):
+        if self.in_subject("trial_over") or (self.strength("trial_over") and not self.in_subject("trial")):
             scores["trial"] = 0
         if total and not total.amount and scores["trial"]:
             return [self.quote(Kind.TRIAL, "trial")]

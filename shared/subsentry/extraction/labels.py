@@ -52,8 +52,9 @@ def candidates(
     """Every value on the page, with its nearest label from one table of the vocabulary."""
     found = []
     for passage in page.passages:
-        values = values_in(passage)
-        labels = _labels_in(passage, table) if values else []
+        if not (values := values_in(passage)):
+            continue
+        labels = _labels_in(passage, table)
         for number, value in enumerate(values):
             left = values[number - 1].end if number else 0
             right = values[number + 1].start if number + 1 < len(values) else len(passage.text)

@@ -1,9 +1,11 @@
 """Lays a body or an attachment out as passages that know their neighbours."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from textwrap import wrap
 
 from subsentry.extraction.passage import Passage, Place, Quoted
@@ -60,11 +62,28 @@ class Page:
         return Passage(text, self.vocabulary.find(text), self.subject.locale, index=0, row=-1)
 
     def down_to(self, place: Place) -> list[Passage]:
-        return [passage for passage in self.passages if passage.place >= place]
+        return self._by_place[place]
+
+    def saying(self, meaning: str) -> Sequence[Passage]:
+        return self._by_meaning.get(meaning, ())
+
+    @cached_property
+    def _by_place(self) -> dict[Place, list[Passage]]:
+        return {place: [passage for passage in self.passages if passage.place >= place] for place in Place}
+
+    @cached_property
+    def _by_meaning(self) -> dict[str, list[Passage]]:
+        index = defaultdict(list)
+        for passage in self.passages:
+            for meaning in {hit.meaning for hit in passage.hits}:
+                index[meaning].append(passage)
+        return index
 
     def stating(self, meaning: str, place: Place = Place.BODY) -> Quoted[bool] | None:
         """The first passage that states this as a fact, no lower than the place."""
-        return next((Quoted(True, p.quote()) for p in self.passages if p.place >= place and p.states(meaning)), None)
+        return next(
+            (Quoted(True, p.quote()) for p in self.saying(meaning) if p.place >= place and p.states(meaning)), None
+        )
 
 
 def lay_out(document: Document, rows: Sequence[Row], home_currency: str | None) -> Page:
@@ -130,10 +149,13 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary, locale: Loca
 
 
 def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:
-    """Two columns are more often a label and its value, row after row, than a table with headings."""
-    last = headings[-1]
-    labelled = {at for hit in last.hits if hit.table in LABEL_TABLES for at in range(hit.start, hit.end)}
-    return len(row) > 2 or any(map(str.isdigit, row[0][0])) or len(labelled) >= 0.6 * len(last.text)
+    """Rows of `label, value` or `label, value, label, value` are as common as tables with headings."""
+    return len(row) % 2 == 1 or any(map(str.isdigit, row[0][0])) or any(map(_is_label, headings[1::2]))
+
+
+def _is_label(cell: Passage) -> bool:
+    labelled = {at for hit in cell.hits if hit.table in LABEL_TABLES for at in range(hit.start, hit.end)}
+    return len(labelled) >= 0.6 * len(cell.text)
 
 
 def _mute_quotations(body: list[Passage]) -> None:
@@ -142,7 +164,7 @@ def _mute_quotations(body: list[Passage]) -> None:
     for passage in body:
         left = QUOTED_SENTENCES if _QUOTATION.search(passage.text) else left
         if left:
-            passage.hits = [hit for hit in passage.hits if hit.table not in ("event", "hint")]
+            passage.mute("event", "hint")
             left = 0 if _QUOTATION_END.search(passage.text) else left - 1
 
 

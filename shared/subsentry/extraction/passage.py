@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from subsentry.language.amounts import find_amounts
 from subsentry.language.dates import find_dates, find_ranges
-from subsentry.language.durations import find_lengths, find_periods
+from subsentry.language.durations import find_lengths, find_periods, has_time_word
 from subsentry.language.found import Found
 from subsentry.language.locale import Locale
 from subsentry.language.words import Hit
@@ -53,19 +53,26 @@ class Passage:
     before: "tuple[Passage, ...]" = field(default=(), repr=False)
     """What is read just before it, then the start of its row."""
 
+    def __post_init__(self) -> None:
+        self.has_digits = bool(_DIGIT.search(self.text))
+        self._meanings = {hit.meaning for hit in self.hits}
+
+    def mute(self, *tables: str) -> None:
+        self.hits = [hit for hit in self.hits if hit.table not in tables]
+        self.__post_init__()
+
     def find(self, *meanings: str) -> list[Hit]:
-        return [hit for hit in self.hits if hit.meaning in meanings]
+        return [hit for hit in self.hits if hit.meaning in meanings] if self.says(*meanings) else []
 
     def says(self, *meanings: str) -> bool:
-        return any(hit.meaning in meanings for hit in self.hits)
+        return not self._meanings.isdisjoint(meanings)
 
     def states(self, meaning: str) -> bool:
         """Says it as a fact: not as a question, and not under a condition."""
-        hits = self.find(meaning)
-        if not hits or (self.text.endswith("?") and self.place is not Place.SUBJECT):
+        if meaning not in self._meanings or (self.text.endswith("?") and self.place is not Place.SUBJECT):
             return False
         conditions = self.find("tone.condition")
-        return any(not any(_governs(condition, hit) for condition in conditions) for hit in hits)
+        return any(not any(_governs(condition, hit) for condition in conditions) for hit in self.find(meaning))
 
     def is_ahead(self, day: Found[date]) -> bool:
         return self.locale.today is not None and day.value > self.locale.today
@@ -86,10 +93,6 @@ class Passage:
         return [(value.start, value.end) for value in found]
 
     @cached_property
-    def has_digits(self) -> bool:
-        return bool(_DIGIT.search(self.text))
-
-    @cached_property
     def amounts(self) -> list[Found[Money]]:
         return find_amounts(self.text, self.locale) if self.has_digits else []
 
@@ -99,16 +102,20 @@ class Passage:
 
     @cached_property
     def ranges(self) -> list[Found[tuple[date, date]]]:
-        return find_ranges(self.text, self.locale) if self.has_digits else []
+        return find_ranges(self.text, self.locale) if self.dates else []
+
+    @cached_property
+    def _may_speak_of_time(self) -> bool:
+        return has_time_word(self.text)
 
     @cached_property
     def lengths(self) -> list[Found[Period]]:
-        return find_lengths(self.text)
+        return find_lengths(self.text) if self._may_speak_of_time else []
 
     @cached_property
     def periods(self) -> list[Found[Period]]:
-        return find_periods(self.text)
+        return find_periods(self.text, self.lengths) if self._may_speak_of_time else []
 
 
 def _governs(condition: Hit, hit: Hit) -> bool:
-    return condition.start >= hit.start if condition.follows else condition.start < hit.start
+    return condition.end > hit.start if condition.follows else condition.start < hit.start

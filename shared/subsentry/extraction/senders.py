@@ -47,6 +47,11 @@ def _without_role(page: Page, name: str) -> str:
             return name[: hit.start].strip(_EDGES)
     # "The" belongs to "The Athletic", but not to "The Acme Team".
     whole_name = (page.document.sender_name or "").strip(_EDGES) == name
-    if roles and roles[0].start == 0 and not (whole_name and name[: roles[0].end].lower() == "the"):
+    if (
+        roles
+        and roles[0].start == 0
+        and not name[roles[0].end :][:1].isalpha()
+        and not (whole_name and name[: roles[0].end].lower() == "the")
+    ):
         return name[roles[0].end :].strip(_EDGES)
     return name

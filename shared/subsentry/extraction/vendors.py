@@ -31,7 +31,7 @@ def third_party(page: Page, market: GoBetween) -> Quoted[str] | None:
     """The channel or app that a seller of its own services bills for somebody else, if the mail names one."""
     top = page.down_to(Place.OPENING)
     known = (Quoted(s.name, p.quote()) for p in top[:4] if not p.says("event.offer") for s in mentioned_in(p.text))
-    own = {service.id for service in services_at(domain_of(page.document.sender))}
+    own = _sold_by_sender(page)
     brands = [vendor_key(name) for name in (market.name, *market.aliases, *market.own)]
     for name in chain(names(page, "name.product", top), known):
         service, key = find_service(name.value), vendor_key(name.value)
@@ -50,18 +50,41 @@ def _behind(page: Page, via: GoBetween) -> Quoted[str]:
     """A go-between that names nobody else is selling something of its own."""
     own = (Quoted(name, p.quote()) for p in page.down_to(Place.OPENING) for name in via.own if name in p.text)
     sender = [Quoted(name, f"From: {page.document.sender_name}")] if (name := display_name(page)) else []
-    found = chain(own, sender, _named(page), _letterhead(page), names(page, "name.plan", page.down_to(Place.BODY)))
+    found = chain(
+        own,
+        sender,
+        _item_of_company(page),
+        _named(page),
+        _letterhead(page),
+        names(page, "name.plan", page.down_to(Place.BODY)),
+    )
     return next((name for name in found if not via.is_called(name.value)), Quoted(via.name, f"From: {via.name}"))
+
+
+def _item_of_company(page: Page) -> Iterator[Quoted[str]]:
+    """Chinese wallets give the merchant's registered name, which no customer knows. The item starts with the brand."""
+    merchants = list(names(page, "name.merchant", page.down_to(Place.BODY)))
+    for item in names(page, "name.item", page.down_to(Place.BODY)):
+        tiers = page.passage_of(item.value).find("name.tier")
+        brand = item.value[: tiers[0].start].strip(" -·") if tiers else ""
+        if len(brand) > 1 and any(brand[:2] in name.value for name in merchants):
+            yield Quoted(brand, item.words)
 
 
 def _catalogued(page: Page) -> Iterator[Quoted[str]]:
     """One domain may sell many products, so the mail has to name the one it means."""
-    sold_here = {service.id for service in services_at(domain_of(page.document.sender))}
+    sold_here = _sold_by_sender(page)
     if not sold_here:
         return
     for passage in (page.subject, page.passage_of(display_name(page)), *page.down_to(Place.OPENING)[1:]):
         if not passage.says("event.offer"):
             yield from (Quoted(s.name, passage.quote()) for s in mentioned_in(passage.text) if s.id in sold_here)
+
+
+def _sold_by_sender(page: Page) -> set[str]:
+    """A brand sells the same things from `amazon.de` as from `amazon.com`."""
+    domains = (domain_of(page.document.sender), f"{brand_of(page.document.sender)}.com")
+    return {service.id for domain in domains for service in services_at(domain)}
 
 
 def _sender(page: Page) -> Iterator[Quoted[str]]:

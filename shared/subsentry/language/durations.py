@@ -1,10 +1,12 @@
 """Lengths of time (`14 days`) and billing periods (`per month`) in running text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
+
+from ahocorasick_rs import AhoCorasick
 
 from subsentry.language.amounts import find_amounts
 from subsentry.language.found import Found, longest
@@ -35,10 +37,31 @@ def find_lengths(text: str) -> list[Found[Period]]:
     return [found for found in lengths if not re.fullmatch(r"\d+[A-Z]", text[found.start : found.end])]
 
 
-def find_periods(text: str) -> list[Found[Period]]:
+def has_time_word(text: str) -> bool:
+    """False only where neither a length nor a period can be found. Much quicker than looking for them."""
+    low = lowered(text)
+    return bool(_long_words().find_matches_as_indexes(low) or _short_words().search(low))
+
+
+def _time_words() -> set[str]:
+    return {word.rstrip("*") for key in ("units", "bare_units", "lengths", "periods") for word in meanings(key)}
+
+
+@cache
+def _long_words() -> AhoCorasick:
+    return AhoCorasick([word for word in _time_words() if len(word) > 3 or not word.isascii()])
+
+
+@cache
+def _short_words() -> re.Pattern[str]:
+    short = (word for word in _time_words() if len(word) <= 3 and word.isascii())
+    return re.compile(rf"(?<![a-z]){any_of(short)}(?![a-z])")
+
+
+def find_periods(text: str, lengths: Sequence[Found[Period]] | None = None) -> list[Found[Period]]:
     """How often something is billed. A plain length is not one, and nor is `every day`."""
     low = lowered(text)
-    lengths = find_lengths(text)
+    lengths = find_lengths(text) if lengths is None else list(lengths)
     bare = [Found(Period(1, _unit(match[0])), *match.span()) for match in _units(bare=True).finditer(low)]
     repeated = [found for length in lengths + bare if (found := _repeated(low, length))]
     priced = [length for length in lengths if _follows_price(text, length)]

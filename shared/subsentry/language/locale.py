@@ -17,6 +17,7 @@ MONTH_FIRST_COUNTRIES = frozenset({"US", "PH"})
 # Canada writes both orders, and the others put the year first.
 UNDECIDED_COUNTRIES = frozenset({"CA", "CN", "HU", "JP", "KR", "TW"})
 # Receipts are sent up to three days late, and time zones add a day the other way.
+NUMERIC_DATE = re.compile(r"\d(?:[-/]|\. ?| / )\d\d?(?:[-/]|\. ?| / )\d\d")
 DAYS_BEFORE_SENDING = range(-1, 4)
 US_ADDRESS = r", (?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[A-T]|N[C-Y]|O[HKR]|PA|RI|[STUVW][A-Y]),? \d{5}\b"
 
@@ -91,6 +92,8 @@ def _settled_signs(text: str, locale: Locale) -> dict[str, str]:
 
 def _day_first(text: str, locale: Locale) -> bool | None:
     """The strongest kind of evidence that agrees with itself."""
+    if not NUMERIC_DATE.search(text):
+        return _customary_order(text, locale)
     written = [found for found in written_dates(text, locale.language) if found.value.year]
     dates = [found.value for found in written]
     numeric = [each for each in dates if each.either_order]

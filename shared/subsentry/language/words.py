@@ -17,7 +17,6 @@ import tomllib
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import product
@@ -27,34 +26,25 @@ from ahocorasick_rs import AhoCorasick
 
 LONGEST_GAP = 50
 FIRST_UNSPACED_LETTER = "\u1100"  # Korean, Japanese and Chinese words do not end at a space
+_SPACED = frozenset(filter(str.isalpha, map(chr, range(ord(FIRST_UNSPACED_LETTER)))))
 _FOLDER = files("subsentry.language") / "data" / "words"
 _UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)}
 _PLAIN = _UNACCENTED | str.maketrans("’‘‐‑\n", "''-- ")
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(NamedTuple):
+    start: int
+    end: int
     table: str
     key: str
+    meaning: str
+    """`table.key`."""
     parts: tuple[tuple[int, int], ...]
     """The span of the words on each side of the phrase's gaps."""
-    follows: bool = False
-
-    @property
-    def meaning(self) -> str:
-        return f"{self.table}.{self.key}"
-
-    @property
-    def start(self) -> int:
-        return self.parts[0][0]
-
-    @property
-    def end(self) -> int:
-        return self.parts[-1][1]
+    follows: bool
 
     def hides(self, other: "Hit") -> bool:
-        if self.table != other.table:
-            return False
+        """`other` is of the same table."""
         if self.key == "none":
             return self.start < other.end and other.start < self.end
         longer = self.end - self.start > other.end - other.start and self.follows == other.follows
@@ -64,6 +54,7 @@ class Hit:
 class _Phrase(NamedTuple):
     table: str
     key: str
+    meaning: str
     length: int
     follows: bool
 
@@ -84,10 +75,10 @@ class Vocabulary:
         for number, (meaning, phrase) in enumerate(phrases):
             table, key = meaning.split(".")
             pieces = fold(phrase).removeprefix("_").split("…")
-            self._phrases.append(_Phrase(table, key, len(pieces), phrase.startswith("_")))
+            self._phrases.append(_Phrase(table, key, meaning, len(pieces), phrase.startswith("_")))
             for position, piece in enumerate(pieces):
                 for spelling in spellings(piece):
-                    part = _Part(number, position, _is_spaced(spelling[0]), _is_spaced(spelling[-1]))
+                    part = _Part(number, position, spelling[0] in _SPACED, spelling[-1] in _SPACED)
                     parts[spelling.strip("*")].append(part)
         self._parts = list(parts.values())
         self._automaton = AhoCorasick(list(parts))
@@ -96,18 +87,21 @@ class Vocabulary:
         """For a sentence or a cell: the hits that no longer phrase hides, in order."""
         hits = sorted(dict.fromkeys(self.find_all(text)), key=lambda hit: hit.start)
         hidden: set[Hit] = set()
-        touching: list[Hit] = []
+        earlier: dict[str, list[Hit]] = {}
         for hit in hits:
-            touching = [other for other in touching if other.end > hit.start]
-            hidden.update(b for other in touching for a, b in ((hit, other), (other, hit)) if a.hides(b))
-            touching.append(hit)
+            touching = [other for other in earlier.get(hit.table, ()) if other.end > hit.start]
+            if touching:
+                hidden.update(b for other in touching for a, b in ((hit, other), (other, hit)) if a.hides(b))
+            earlier[hit.table] = [*touching, hit]
         return [hit for hit in hits if hit.key != "none" and hit not in hidden]
 
     def find_all(self, text: str) -> Iterator[Hit]:
         text = fold(text)
+        # Padded, so that the letters on either side of a match need no bounds check.
+        spaced = f" {text} "
         begun: dict[tuple[int, int], tuple[tuple[int, int], ...]] = {}
         for index, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
-            joined_left, joined_right = _is_spaced(text[start - 1 : start]), _is_spaced(text[end : end + 1])
+            joined_left, joined_right = spaced[start] in _SPACED, spaced[end + 1] in _SPACED
             for number, position, starts_word, ends_word in self._parts[index]:
                 if (starts_word and joined_left) or (ends_word and joined_right):
                     continue
@@ -116,7 +110,7 @@ class Vocabulary:
                     continue
                 phrase, spans = self._phrases[number], (*earlier, (start, end))
                 if len(spans) == phrase.length:
-                    yield Hit(phrase.table, phrase.key, spans, phrase.follows)
+                    yield Hit(spans[0][0], end, phrase.table, phrase.key, phrase.meaning, spans, phrase.follows)
                 else:
                     begun[number, position + 1] = spans
 
@@ -131,10 +125,6 @@ def spellings(piece: str) -> list[str]:
     """Every way to make the choices in a phrase that has no gap."""
     choices = [chunk.split("|") for chunk in re.split(r"[()]", piece)]
     return list(dict.fromkeys(" ".join("".join(words).split()) for words in product(*choices)))
-
-
-def _is_spaced(letter: str) -> bool:
-    return letter.isalpha() and letter < FIRST_UNSPACED_LETTER
 
 
 @cache
@@ -168,7 +158,7 @@ def vocabulary_of(language: str) -> Vocabulary:
 
 def detect_language(text: str) -> str:
     """The language with the most of its own words in the text, and English when there are none."""
-    counts = Counter(hit.key for hit in _telltales().find_all(text[:4000]))
+    counts = Counter(hit.key for hit in _telltales().find_all(text[:1500]))
     # Other languages borrow English footers and product names; English mail borrows nothing back.
     return max(["en", *counts], key=lambda code: counts[code] * (1 if code == "en" else 2))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 
 from subsentry.language.found import Found, without_overlaps
 from subsentry.language.months import month_number, month_words
@@ -15,6 +15,8 @@ YEARS = range(1970, 2100)
 YEAR = r"(?:19|20)\d\d"
 # A day or a year is not the start of a time, a price or a longer number.
 ENDS = r"(?![\d%]|[:.]\d|,(?!20\d\d)\d| ?[€円元원])"
+WORD = re.compile(r"[^\W\d_\u2e80-\uffff]{3,}")
+REACH = 20
 LONGEST_GAP = 60
 # A shorter word of another language is too often a word of this one: "2 set", "3 out of 5".
 SHORTEST_FOREIGN_MONTH = 4
@@ -40,7 +42,11 @@ def calendar_day(year: int, month: int, day: int) -> date | None:
 
 def written_dates(text: str, language: str | None) -> list[Found[WrittenDate]]:
     """Where shapes overlap, as in `Qty 1 March 5, 2026`, one with a year wins, and then the earlier shape."""
-    found = [*_with_counters(text), *_numeric(text, language), *_with_month_names(text, language)]
+    found = [
+        *(() if text.isascii() else _with_counters(text)),
+        *_numeric(text, language),
+        *_with_month_names(text, language),
+    ]
     return without_overlaps(sorted(found, key=lambda each: (each.value.year is None, each.value.doubtful)))
 
 
@@ -146,12 +152,20 @@ def _named_shapes() -> tuple[re.Pattern[str], ...]:
 
 
 def _with_month_names(text: str, language: str | None) -> Iterator[Found[WrittenDate]]:
-    for shape in _named_shapes():
-        for match in shape.finditer(text):
+    months = [word.span() for word in WORD.finditer(text) if _may_be_month(word[0], language)]
+    for shape in _named_shapes() if months else ():
+        for match in shape.finditer(text, max(0, months[0][0] - REACH), months[-1][1] + 2 * REACH):
             if month := _month_of(match, language):
                 year = _full_year((match["year"] or "").lstrip("'’"))
                 is_verb = not year and match["month"] in in_any_language("not_always_months")
                 yield Found(WrittenDate(year, month, int(match["day"]), doubtful=is_verb), *match.span("all"))
+
+
+@lru_cache(maxsize=4096)
+def _may_be_month(word: str, language: str | None) -> bool:
+    """The shapes are slow to try at every letter, so they are tried only around such words."""
+    word = "".join(words_of(word))
+    return bool(month_number(word, language) or month_number(word))
 
 
 def _month_of(match: re.Match[str], language: str | None) -> int | None:
