@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from subsentry.extraction import PARSER_VERSION, extract, looks_like_billing
+from subsentry.extraction.lists import read_list
 from subsentry.model.finding import Finding, Kind
 from subsentry.model.phrase import Phrase, _
 from subsentry.model.settings import Settings
@@ -63,6 +64,12 @@ class Tally:
 def readings_of(data: bytes, name: str, settings: Settings) -> list[Reading]:
     """Raises `Unreadable`, also for a fault of our own: one strange mail must not end a scan of ten years."""
     try:
+        if listing := read_list(data, name, settings):
+            document = listing.document
+            reading = Reading(document, listing.findings, billing_like=bool(listing.findings or document.problems))
+            # A list's problems matter even where every row has its price.
+            unreported = document.problems and not problems_in(reading)
+            return [reading, Reading(document, (), billing_like=True)] if unreported else [reading]
         return [_reading(document, settings) for document in read(data, name)]
     except Unreadable:
         raise

@@ -1,0 +1,64 @@
+"""The way in: the bytes of one file, to the subscriptions that it lists."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from subsentry.extraction.lists.columns import NAMES, Sheet, by_content, columns_of, is_list
+from subsentry.extraction.lists.entries import Entries
+from subsentry.extraction.lists.own import own_language, own_sheet
+from subsentry.extraction.lists.wallos import is_wallos, mended
+from subsentry.model.finding import Finding
+from subsentry.model.phrase import _
+from subsentry.model.settings import Settings
+from subsentry.reading.document import Document, Unreadable
+from subsentry.reading.tables import Line, sheets_in, table_suffix
+
+MOST_SUBSCRIPTIONS = 1000
+# Room for the cancelled ones, headings and totals.
+MOST_LINES = 5 * MOST_SUBSCRIPTIONS
+LINES_ABOVE_HEADER = 20
+TOO_MANY = _("It lists more than the limit of {limit} subscriptions.", limit=MOST_SUBSCRIPTIONS)
+NO_NAMES = _("No column names the subscriptions. Give the list columns such as Name, Price, Period and Next renewal.")
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    document: Document
+    findings: Sequence[Finding]
+
+
+def read_list(data: bytes, name: str, settings: Settings) -> Listing | None:
+    """None for a file that is no table. A table of something else has neither findings nor problems."""
+    suffix = table_suffix(data, name)
+    if not suffix:
+        return None
+    entries = Entries(settings)
+    for sheet in _lists(sheets_in(data, suffix)):
+        if not sheet.having(*NAMES):
+            entries.problems.append(NO_NAMES)
+            continue
+        entries.read(sheet)
+        if len(sheet.lines) > MOST_LINES or len(entries.findings) > MOST_SUBSCRIPTIONS:
+            raise Unreadable(TOO_MANY)
+    if suffix == ".txt" and not entries.findings:
+        return None
+    return Listing(Document(data, suffix, name, problems=tuple(entries.problems)), tuple(entries.findings))
+
+
+def _lists(sheets: Iterator[Iterator[Line]]) -> Iterator[Sheet]:
+    for lines in sheets:
+        top = list(islice(lines, LINES_ABOVE_HEADER))
+        roles = [len({column.role for column in columns_of(line)}) for line in top]
+        if max(roles, default=0) < 2:
+            continue
+        at = roles.index(max(roles))
+        header, below = top[at], chain(top[at + 1 :], lines)
+        if language := own_language(header):
+            # Its other sheets tell of the same subscriptions again.
+            yield own_sheet(header, islice(below, MOST_LINES + 1), language)
+            return
+        body = list(islice(mended(header, below) if is_wallos(header) else below, MOST_LINES + 1))
+        sheet = Sheet(header, [by_content(column, body) for column in columns_of(header)], body)
+        if is_list(sheet):
+            yield sheet

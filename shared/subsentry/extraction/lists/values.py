@@ -1,0 +1,85 @@
+"""Amounts and dates in a list's cells. What neither the file nor the settings settle stays unknown."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+from decimal import Decimal
+
+from subsentry.extraction.lists.columns import DATES, Column, Sheet, mark_in
+from subsentry.extraction.lists.words import says
+from subsentry.language.amounts import LARGEST_IN_SMALL_UNITS, NUMBER, parse_number
+from subsentry.language.currencies import currencies
+from subsentry.language.dates import find_dates
+from subsentry.language.durations import find_periods
+from subsentry.language.locale import MONTH_FIRST_COUNTRIES, UNDECIDED_COUNTRIES, Locale
+from subsentry.language.spelling import spelling_of
+from subsentry.language.written_dates import calendar_day, written_dates
+from subsentry.language.zones import country_of
+from subsentry.model.money import WITH_MILLS
+from subsentry.reading.tables import Cell
+
+SERIAL_ZERO = date(1899, 12, 30)
+# A spreadsheet's count of days, from 1995 to 2091: what a date becomes when it loses its format.
+SERIALS = range(35_000, 70_000)
+
+
+def day_first_in(sheet: Sheet, column: Column, timezone: str | None) -> bool | None:
+    """The column's own dates decide, then the other columns', the sheet's language and the user's country."""
+    for columns in ([column], sheet.having(*DATES)):
+        if orders := _proven_orders((line.at(c.index).text for line in sheet.lines for c in columns), sheet.language):
+            return orders.pop() if len(orders) == 1 else None
+    if spelling_of(sheet.language).get("day_first"):
+        return True
+    country = country_of(timezone) if timezone else None
+    return None if not country or country in UNDECIDED_COUNTRIES else country not in MONTH_FIRST_COUNTRIES
+
+
+def _proven_orders(texts: Iterable[str], language: str) -> set[bool]:
+    dates = (found.value for text in texts for found in written_dates(text, language))
+    return {each.day > 12 for each in dates if each.either_order and (each.day > 12) != (each.month > 12)}
+
+
+def day_in(text: str, language: str, day_first: bool | None) -> date | None:
+    if re.fullmatch(r"20[0-9]{6}", text):
+        return calendar_day(int(text[:4]), int(text[4:6]), int(text[6:]))
+    if re.fullmatch(r"[0-9]{5}(?:[.,][0-9]+)?", text):
+        return SERIAL_ZERO + timedelta(int(text[:5])) if int(text[:5]) in SERIALS else None
+    days = {found.value for found in find_dates(text, Locale(language, day_first=day_first))}
+    return days.pop() if len(days) == 1 else None
+
+
+def amount_in(cell: Cell, currency: str | None) -> Decimal | None:
+    """Without its sign, as some lists write what they spend as a minus."""
+    if cell.number is not None:
+        return abs(cell.number) if abs(cell.number) < LARGEST_IN_SMALL_UNITS else None
+    if says(cell.text, "free"):
+        return Decimal(0)
+    numbers = re.findall(NUMBER, _without_periods(cell.text))
+    if len(numbers) != 1:
+        return None
+    if currency in WITH_MILLS and re.fullmatch(r"\d+\.\d{3}", numbers[0]):
+        return Decimal(numbers[0])
+    return parse_number(numbers[0].replace("€", ","))
+
+
+def marks_of(cell: Cell, column: Column, stated: str) -> list[str]:
+    """The closest first. A currency column outranks a number format, which is often only the program's default."""
+    texts = (_without_periods(cell.text), stated.upper() if stated.upper() in currencies().codes else stated, cell.unit)
+    return [mark for mark in (*map(mark_in, texts), column.mark) if mark]
+
+
+def currency_of(marks: list[str], home: str | None) -> str | None:
+    shared = currencies().shared
+    if not marks:
+        return home
+    if marks[0] not in shared:
+        return marks[0]
+    named = [mark for mark in marks if mark not in shared]
+    fitting = [code for code in named if code in shared[marks[0]]]
+    return fitting[0] if fitting else home if home in shared[marks[0]] else None
+
+
+def _without_periods(text: str) -> str:
+    for found in sorted(find_periods(text), key=lambda found: -found.start):
+        text = f"{text[: found.start]} {text[found.end :]}"
+    return text.strip()
