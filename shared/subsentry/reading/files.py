@@ -1,43 +1,21 @@
-"""Files, folders and mailboxes on disk, to the bytes of one message or document at a time."""
+"""Files, folders, mailboxes and archives, to the bytes of one message or document at a time."""
 
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 
-from subsentry.model.phrase import Phrase, _
-from subsentry.reading import limits
-from subsentry.reading.mbox import is_mbox, split_mbox
+from subsentry.model.phrase import _
+from subsentry.reading import emlx, limits, selection
+from subsentry.reading.containers import contents
+from subsentry.reading.items import Failure, Item, printable
+
+__all__ = ["OUTPUT_MARKER", "Failure", "Item", "contents_of", "total_size", "walk"]
 
 OUTPUT_MARKER = ".subsentry-output"
 CHUNK = limits.MEGABYTE
-IRRELEVANT = """
-    .avif .bmp .gif .heic .ico .jpeg .jpg .png .psd .svg .tif .tiff .webp
-    .aac .avi .flac .m4a .mkv .mov .mp3 .mp4 .ogg .wav .webm
-    .otf .ttf .woff .woff2 .css .js .json .jsonl .py .pyc .sh .toml .yaml .yml
-    .dll .dmg .exe .iso .so .db .ini .lnk .lock .log .msf .plist .sqlite .tmp .ics .vcf
-"""
-IRRELEVANT_SUFFIXES = frozenset(IRRELEVANT.split())
-# Hidden files, Word's lock files, and what mail programs and macOS leave beside an export.
-IRRELEVANT_STARTS = (".", "~$", "__MACOSX", "table_of_contents")
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    name: str
-    data: bytes = field(repr=False)
-    size: int
-    """The bytes of input that it took up. Over a whole walk they add up to `total_size`."""
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    name: str
-    cause: Phrase
-    size: int = 0
+THUNDERBIRD_STORES = ("ImapMail", "Mail")
 
 
 def walk(paths: Iterable[Path]) -> Iterator[Item | Failure]:
@@ -46,10 +24,14 @@ def walk(paths: Iterable[Path]) -> Iterator[Item | Failure]:
             yield found
             continue
         try:
-            with found.open("rb") as stream:
-                yield from _contents(found, stream)
+            yield from _contents(found)
         except OSError as error:
             yield _failure(found, error)
+
+
+def contents_of(data: bytes, name: str) -> Iterator[Item | Failure]:
+    """As `walk`, for an upload: what is in an archive or mailbox, or else the file itself."""
+    return contents(name, io.BytesIO(data), len(data), CHUNK)
 
 
 def total_size(paths: Iterable[Path]) -> int:
@@ -61,30 +43,13 @@ def total_size(paths: Iterable[Path]) -> int:
     return total
 
 
-def _contents(path: Path, stream: BinaryIO) -> Iterator[Item | Failure]:
-    """A container is told here, by how it starts or by its name. Anything else is one item."""
-    start = stream.read(CHUNK)
-    suffix = path.suffix.lower()
-    if suffix == ".mbox" or (is_mbox(start) and suffix != ".eml"):
-        yield from _mailbox(_name(path), chain([start], iter(partial(stream.read, CHUNK), b"")))
-    else:
-        yield _whole_file(path, start, stream)
-
-
-def _mailbox(name: str, chunks: Iterable[bytes]) -> Iterator[Item | Failure]:
-    for number, (data, size) in enumerate(split_mbox(chunks), 1):
-        entry = f"{name}#{number}"
-        yield Failure(entry, limits.TOO_LARGE, size) if data is None else Item(entry, data, size)
-
-
-def _whole_file(path: Path, start: bytes, stream: BinaryIO) -> Item | Failure:
-    size = path.stat().st_size
-    if size <= limits.MOST_BYTES:
-        # A pipe has no size until it is read.
-        data = start if len(start) < CHUNK else start + stream.read(limits.MOST_BYTES)
-        if len(data) <= limits.MOST_BYTES:
-            return Item(_name(path), data, len(data))
-    return Failure(_name(path), limits.TOO_LARGE, size)
+def _contents(path: Path) -> Iterator[Item | Failure]:
+    with path.open("rb") as stream:
+        for found in contents(_name(path), stream, path.stat().st_size, CHUNK):
+            if isinstance(found, Item) and path.name.endswith(emlx.PARTIAL):
+                yield replace(found, data=emlx.with_attachments(found.data, path))
+            else:
+                yield found
 
 
 def _files(paths: Iterable[Path]) -> Iterator[Path | Failure]:
@@ -101,29 +66,62 @@ def _files(paths: Iterable[Path]) -> Iterator[Path | Failure]:
             if not path.is_dir():
                 yield path
             elif not (path / OUTPUT_MARKER).exists():
-                stack += sorted(filter(_is_relevant, path.iterdir()), reverse=True)
+                stack += sorted(filter(_is_relevant, _children(path)), reverse=True)
         except OSError as error:
             yield _failure(path, error)
 
 
+def _children(folder: Path) -> Iterable[Path]:
+    """Where a known program made the folder, only its mail."""
+    if (folder / "prefs.js").exists() and (stores := [p for p in folder.iterdir() if p.name in THUNDERBIRD_STORES]):
+        return stores
+    if (folder / "archive_browser.html").exists():
+        return [path for path in folder.glob("*/*.mbox") if not selection.is_drive(path.parent.name)]
+    return folder.iterdir()
+
+
 def _is_relevant(path: Path) -> bool:
-    if path.name.startswith(IRRELEVANT_STARTS):
-        return False
     try:
         if path.is_dir():
-            return True
+            return not _is_store_internal(path) and selection.is_wanted_folder(path.name, _is_maildir(path))
         if path.match("subscriptions-*.xlsx") and (path.parent / "sources" / OUTPUT_MARKER).exists():
             return False
-        # Opening a pipe or a device could wait for ever. A broken link is kept, to be reported.
-        is_special = path.exists() and not path.is_file()
+        # Opening a pipe or a device could wait for ever.
+        if path.exists():
+            return path.is_file() and _is_relevant_file(path)
     except OSError:
-        is_special = False
-    return not is_special and path.suffix.lower() not in IRRELEVANT_SUFFIXES
+        pass
+    # A broken link or a locked file is kept, to be reported.
+    return selection.is_wanted_file(path.name, path.parent.name, is_empty=False)
+
+
+def _is_relevant_file(path: Path) -> bool:
+    is_empty = not path.stat().st_size
+    if is_empty and path.with_name(f"{path.name}.msf").exists():
+        return False
+    if not selection.is_wanted_file(path.name, path.parent.name, is_empty):
+        return False
+    if path.suffix.lower() != ".json":
+        return True
+    with path.open("rb") as stream:
+        return selection.is_wanted_start(path.name, stream.read(selection.SAMPLE))
+
+
+def _is_maildir(folder: Path) -> bool:
+    return (folder / "cur").is_dir()
+
+
+def _is_store_internal(folder: Path) -> bool:
+    """Mail still being delivered, Apple Mail's index, and attachments that are read with their mail."""
+    if folder.name == "tmp":
+        return _is_maildir(folder.parent)
+    if folder.name == "Attachments":
+        return any(folder.parent.glob("Messages/*.emlx"))
+    return folder.name == "MailData" and (folder / "Envelope Index").exists()
 
 
 def _name(path: Path) -> str:
-    """A name in a legacy charset comes with surrogates, which could be neither stored nor printed."""
-    return str(path).encode(errors="replace").decode()
+    return printable(str(path))
 
 
 def _failure(path: Path, error: OSError) -> Failure:

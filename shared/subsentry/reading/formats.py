@@ -11,6 +11,7 @@ from subsentry.reading.headers import FIELD, head_of
 
 UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 OFFICE_BINARY = b"\xd0\xcf\x11\xe0"
+OUTLOOK_STORE = b"!BDN"
 CONTROL = re.compile(rb"[\x00-\x08\x10-\x19\x1c-\x1f]")
 HTML_START = re.compile(r"\s*+<(?:!doctype html|\?xml[^>]{0,200}>\s*+<(?:!doctype )?html|html|head|body)", re.I)
 HTML_TAG = re.compile(r"</(?:div|p|td|table|span|body|h\d)>|<br ?/?>", re.IGNORECASE)
@@ -33,6 +34,7 @@ def sniff(data: bytes, name: str) -> Format:
     name = name.lower()
     if not data.removeprefix(codecs.BOM_UTF8).strip():
         raise Unreadable(_("It is empty."))
+    refuse_outlook_store(data, name)
     if _is_mail(bare_mail(data[: 64 * SAMPLE]), named_so=name.endswith(".eml")):
         return Format.MAIL
     if data.find(b"%PDF-", 0, 1024) >= 0:
@@ -42,6 +44,16 @@ def sniff(data: bytes, name: str) -> Format:
     if name.endswith(".eml"):
         raise Unreadable(_("It is not a mail: it has no headers."))
     return _text_format(data, name)
+
+
+def refuse_outlook_store(start: bytes, name: str) -> None:
+    if start.startswith(OUTLOOK_STORE) or name.lower().endswith((".pst", ".ost", ".olm")):
+        raise Unreadable(
+            _(
+                "Outlook data files cannot be read. In Outlook, drag the messages into a folder and scan that, "
+                "or convert a .pst or .ost file with readpst."
+            )
+        )
 
 
 def bare_mail(data: bytes) -> bytes:

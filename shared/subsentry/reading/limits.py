@@ -9,8 +9,12 @@ MOST_UNZIPPED_BYTES = 100 * MEGABYTE
 MOST_PARTS = 2000
 MOST_NESTING = 20
 MOST_PAGES = 500
+MOST_ARCHIVE_LEVELS = 2
+# Mail packs to about a third of its size, and a run of zeros to a thousandth.
+MOST_EXPANSION = 500
 
 TOO_LARGE = _("It is larger than the limit of {limit} MB.", limit=MOST_BYTES // MEGABYTE)
+TOO_EXPANDED = _("It unpacks to more than the limit of {limit} times its size.", limit=MOST_EXPANSION)
 
 
 def check_size(size: int) -> None:

@@ -11,6 +11,7 @@ from subsentry.reading.headers import Headers
 from subsentry.reading.layout import Layout, lay_out_body, lay_out_file
 from subsentry.reading.markings import microsoft_label, sensitivity_label, subject_label
 from subsentry.reading.mime import ATTACHED_MAIL, Mail, Part, parse_mail
+from subsentry.reading.outlook import is_msg, msg_to_mail
 from subsentry.reading.rows import clean
 from subsentry.reading.sent_dates import header_date
 
@@ -109,9 +110,12 @@ def _enclosures(mail: Mail, name: str) -> _Enclosures:
     for number, part in enumerate(mail.parts, 1):
         if part.is_body:
             continue
-        is_mail = part.type in ATTACHED_MAIL or part.name.lower().endswith(".eml")
+        is_mail = part.type in ATTACHED_MAIL or part.name.lower().endswith((".eml", ".msg"))
         shown = clean(part.name[:LONGEST_NAME]) or f"#{number}"
         try:
+            if is_msg(part.data, part.name):
+                found.mails += read_mail(msg_to_mail(part.data), name, part.depth + 1)
+                continue
             kind = _format(part)
             if kind is Format.MAIL:
                 found.mails += read_mail(part.data, name, part.depth + 1)
