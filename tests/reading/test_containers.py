@@ -164,3 +164,17 @@ def test_apple_mail_gets_its_attachments_back(tmp_path):
 def test_an_outlook_data_file_says_how_to_export(name, data):
     (failure,) = contents_of(data, name)
     assert "drag the messages" in str(failure.cause)
+
+
+def test_a_mailbox_with_classic_mac_line_ends_gives_every_message():
+    data = mbox(mail("One"), mail("Two")).replace(b"\n", b"\r")
+    assert [item.data for item in contents_of(data, "Inbox")] == [mail("One"), mail("Two")]
+
+
+def test_an_empty_mailbox_that_is_named_is_passed_on_to_be_refused():
+    assert list(contents_of(b"", "all.mbox")) == [Item("all.mbox", b"", 0)]
+
+
+def test_our_own_workbook_in_an_archive_is_left_out():
+    data = zipped({"subscriptions-2026-03-04.xlsx": b"x", "a.eml": mail()})
+    assert [item.name for item in contents_of(data, "t.zip")] == ["t.zip/a.eml"]

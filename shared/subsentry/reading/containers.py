@@ -140,7 +140,9 @@ def _with_shares(found: Iterator[Item | Failure], stream: IO[bytes], size: int) 
 
 
 def _unpacked(name: str, start: bytes, chunks: Iterator[bytes]) -> Iterator[Item | Failure]:
-    if _is_mailbox(name, start) and not start.startswith(UTF_16):
+    if start and _is_mailbox(name, start) and not start.startswith(UTF_16):
+        if _ends_lines_with_cr(start):
+            chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
         yield from _mailbox(name, chunks)
         return
     try:
@@ -213,4 +215,10 @@ def _is_archive(name: str, start: bytes) -> bool:
 
 def _is_mailbox(name: str, start: bytes) -> bool:
     suffix = selection.suffix_of(name)
+    start = start.replace(b"\r", b"\n") if _ends_lines_with_cr(start) else start
     return suffix == ".mbox" or (is_mbox(start) and suffix != ".eml")
+
+
+def _ends_lines_with_cr(start: bytes) -> bool:
+    """As mail programs on the classic Mac OS did."""
+    return b"\r" in start[:SAMPLE] and b"\n" not in start[:SAMPLE]

@@ -31,6 +31,7 @@ MAILDIR_NAME = re.compile(r"\d{9,}\.[^.]+\.")
 MAILDIR_TRASHED = re.compile(r"[:;!]2,[A-S]*T[A-Za-z]*$")
 MAILBOX_SUFFIXES = (".mbox", ".sbd")
 TAKEOUT = "Takeout"
+OWN_WORKBOOK = re.compile(r"subscriptions-\d{4}-\d\d-\d\d\.xlsx")
 WALLOS_KEYS = ('"Payment Cycle"', '"Next Payment"')
 SAMPLE = 4096
 MOZILLA_STATUS = re.compile(rb"^X-Mozilla-Status(2?): ?([0-9a-f]{4,8})\s*$", re.IGNORECASE | re.MULTILINE)
@@ -78,7 +79,7 @@ def is_wanted_start(name: str, start: bytes) -> bool:
 def is_wanted_member(path: str, is_empty: bool) -> bool:
     """The same choice as on disk, from nothing but a path in an archive."""
     parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "..")]
-    if not parts or (parts[0] == TAKEOUT and not _is_takeout_mail(parts[1:])):
+    if not parts or OWN_WORKBOOK.fullmatch(parts[-1]) or (parts[0] == TAKEOUT and not _is_takeout_mail(parts[1:])):
         return False
     folders_wanted = all(is_wanted_folder(name, inner in MAILDIR_FOLDERS) for name, inner in pairwise(parts))
     return folders_wanted and is_wanted_file(parts[-1], parts[-2] if len(parts) > 1 else "", is_empty)
