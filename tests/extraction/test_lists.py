@@ -183,3 +183,20 @@ def test_a_lapsed_row_of_our_own_workbook_is_left_out():
 
 def test_no_category_of_the_workbook_is_taken_for_a_plan():
     assert {phrase.text for phrase in CATEGORIES.values()} <= set(map(str.strip, FILLERS.split(",")))
+
+
+@pytest.mark.parametrize("price", ["#DIV/0!", "=B2", "2k", "5-10", "$5"])
+def test_a_doubtful_price_is_unknown_and_reported(price):
+    text = f"Name,Price,Currency,Period\nAcme,{price},EUR,monthly"
+    [finding], [problem] = read(text, home_currency="USD")
+    assert finding.price is None and price in problem
+
+
+def test_a_price_in_scientific_format_is_read():
+    assert rows(HEADER + "Acme,8.25E+01,yearly,", home_currency="EUR") == ["Acme|82.50 EUR|P1Y|None"]
+
+
+def test_a_line_without_a_name_is_reported_and_the_rest_imported(run, tmp_path):
+    (tmp_path / "a.csv").write_text(HEADER + ",€5,monthly,2026-04-03\nAcme,€5,monthly,2026-04-03\n,€10,,")
+    assert run("scan", "a.csv", status=1).output.count("has no name") == 1
+    assert len(listed(run)) == 1

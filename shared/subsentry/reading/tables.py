@@ -97,7 +97,7 @@ def _cell(value: object, number_format: str | None = None) -> Cell:
 def _tidy(text: str) -> str:
     # `="007"` and `'007` are how people keep a spreadsheet from reading text as a number.
     text = re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", r"\1", text.strip()[:LONGEST_CELL])
-    text = re.sub("[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ud800-\udfff]", "", text)
+    text = re.sub("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ud800-\udfff]", "", text)
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 

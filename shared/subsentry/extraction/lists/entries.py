@@ -30,7 +30,15 @@ class Entries:
     def read(self, sheet: Sheet) -> None:
         orders = {column: values.day_first_in(sheet, column, self.settings.timezone) for column in sheet.having(*DATES)}
         for line in sheet.lines:
-            if not _is_subscription(sheet, line) or _has_ended(sheet, line):
+            if _has_ended(sheet, line):
+                continue
+            if (
+                not sheet.text(line, *NAMES)
+                and sheet.text(line, "price")
+                and re.search(r"\d", sheet.text(line, *DATES))
+            ):
+                self.problems.append(_("Line {line} has no name and was left out.", line=line.number))
+            if not _is_subscription(sheet, line):
                 continue
             if _is_shifted(sheet, line):
                 self.problems.append(

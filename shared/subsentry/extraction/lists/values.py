@@ -55,7 +55,10 @@ def amount_in(cell: Cell, currency: str | None) -> Decimal | None:
     if says(cell.text, "free"):
         return Decimal(0)
     numbers = re.findall(NUMBER, _without_periods(cell.text))
-    if len(numbers) != 1:
+    if re.fullmatch(r"[0-9][.,][0-9]+[Ee][+-]0?[0-8]", cell.text):
+        return Decimal(cell.text.replace(",", "."))
+    # The 0 of `#DIV/0!` and the 2 of `=B2` are no prices.
+    if len(numbers) != 1 or cell.text.startswith(("#", "=")) or re.search(r"\d ?%|\d[kK]\b", cell.text):
         return None
     if currency in WITH_MILLS and re.fullmatch(r"\d+\.\d{3}", numbers[0]):
         return Decimal(numbers[0])
@@ -75,8 +78,7 @@ def currency_of(marks: list[str], home: str | None) -> str | None:
     if marks[0] not in shared:
         return marks[0]
     named = [mark for mark in marks if mark not in shared]
-    fitting = [code for code in named if code in shared[marks[0]]]
-    return fitting[0] if fitting else home if home in shared[marks[0]] else None
+    return next((code for code in named or [home] if code in shared[marks[0]]), None)
 
 
 def _without_periods(text: str) -> str:
