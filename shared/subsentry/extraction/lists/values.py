@@ -78,7 +78,7 @@ def currency_of(marks: list[str], home: str | None) -> str | None:
     if marks[0] not in shared:
         return marks[0]
     named = [mark for mark in marks if mark not in shared]
-    return next((code for code in named or [home] if code in shared[marks[0]]), None)
+    return next((code for code in named or [home or ""] if code in shared[marks[0]]), None)
 
 
 def _without_periods(text: str) -> str:
