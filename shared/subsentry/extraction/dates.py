@@ -22,7 +22,7 @@ class Dates:
         written = candidates(page, "date", _single_dates, REACH)
         self.written = [c for c in written if _is_plausible(c.value, page.sent)]
         counted = candidates(page, "date", lambda passage: list(_counted(passage, page.sent)), Reach(24, 14))
-        self._counted = labelled(counted, "trial_end", "next", "end")
+        self._counted = labelled(counted, "trial_end", "next", "end", None)
 
     def sent(self) -> Quoted[date] | None:
         """The day of the mail, or the date that a file carries."""
@@ -58,7 +58,11 @@ class Dates:
 
     def told_in(self, since: date | None, passages: Sequence[Passage]) -> Quoted[date] | None:
         """The one day to come in a sentence that tells of the event, or that names the amount."""
-        found = [c for c in self.written if since and c.value > since and c.label not in ("other", "deadline")]
+        found = [
+            c
+            for c in self.written + self._counted
+            if since and c.value > since and c.label not in ("other", "deadline")
+        ]
         priced = [c.passage for c in found if c.passage.amounts and not c.passage.says("event.offer")]
         in_each = (unanimous([c for c in found if c.passage is passage]) for passage in (*passages[:5], *priced[:1]))
         return next(filter(None, in_each), None)

@@ -131,7 +131,8 @@ class PageReader:
         if self._is_contract():
             return [self.cues.quote(Kind.CONTRACT, "contract")]
         kinds = self.cues.kinds(self._total)
-        costs_nothing = not self._total.amount if self._total else not self.cues.strength("paid")
+        paid = self.prices.total()
+        costs_nothing = not (paid and paid.value.amount) if self._total or self.cues.strength("paid") else True
         if kinds and kinds[0].value is Kind.CHARGE and costs_nothing:
             return [self._trial_signed_up() or kinds[0], *kinds[1:2]]
         total = self.prices.stated_total()
@@ -146,7 +147,7 @@ class PageReader:
 
     def _trial_signed_up(self) -> Quoted[Kind] | None:
         """An order or a new subscription that costs nothing today, and has a trial among its terms."""
-        if self.cues.strength("trial_over") or not (self._total or self.cues.strength("signup")):
+        if self.cues.strength("trial_over") or not (self.prices.total() or self.cues.strength("signup")):
             return None
         terms = (p for p in self.page.down_to(Place.BODY) if p.states("topic.trial") and not p.says("event.offer"))
         return next((Quoted(Kind.TRIAL, passage.quote()) for passage in terms), None)

@@ -40,7 +40,12 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[str, Passage]]:
     # In a table, a date's label is in another passage. In a sentence it would have been found already.
     listed = any(_looks_ahead(p) and p.is_heading and not p.text.endswith((".", ":")) for p in top)
     failed = saying("hint.payment") and any(passage.states("hint.failed") for passage in top)
-    dearer = _has_two_prices(top) and saying("hint.change", "price.old") and not saying("topic.trial")
+    dearer = (
+        _has_two_prices(top)
+        and saying("hint.change", "price.old")
+        and not top[0].says("hint.renew")
+        and not saying("topic.trial")
+    )
     in_trial = (top[0].says("topic.trial") or saying("date.trial_end", "topic.beginning")) and not saying(
         "event.trial_over"
     )
@@ -56,7 +61,9 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[str, Passage]]:
 
 def _has_two_prices(top: Sequence[Passage]) -> bool:
     """Close together, near in size, and one of them called old or new."""
-    amounts = [(passage, amount.value) for passage in top for amount in passage.amounts][:MOST_AMOUNTS]
+    amounts = [
+        (passage, amount.value) for passage in top if not passage.says("price.part") for amount in passage.amounts
+    ][:MOST_AMOUNTS]
     named = any(passage.says("price.old", "price.new", "change.old") for passage in top)
     return named and any(
         abs(a.index - b.index) <= 1 and new.dearer_than(old) and new.amount <= old.amount * LARGEST_RISE
@@ -82,7 +89,7 @@ def _is_cancelled(passage: Passage, is_title: bool) -> bool:
 def _changes_a_price(passage: Passage, is_title: bool) -> bool:
     two_prices = len({amount.value for amount in passage.amounts}) > 1 and passage.says("price.old", "change.old")
     if not passage.states("hint.change"):
-        return two_prices and _looks_ahead(passage) and not passage.says("topic.trial")
+        return two_prices and _looks_ahead(passage) and not passage.says("topic.trial", "event.renewal")
     if is_title:
         return passage.says("price.price")
     return two_prices or (_looks_ahead(passage) and (bool(passage.amounts) or passage.says("price.price")))

@@ -74,7 +74,7 @@ class Cues:
         own = max(self.strength(event) for event in EVENTS if event not in ("bill", "signup"))
         if self._is_about_something_else(total, own):
             return True
-        if total and (self.strength("paid") or self.in_subject("bill")):
+        if total and (self.strength("paid") or self.suggests("paid") or self.in_subject("bill")):
             return False
         if self.in_subject("offer"):
             return not self.in_subject("trial", "renewal", "price_change", "failure")
@@ -111,7 +111,7 @@ class Cues:
             return False
         if self.leads("contract") and not self.leads("offer"):
             return False
-        if any(passage.says("tone.editorial") for passage in page.down_to(Place.OPENING)):
+        if any(passage.says("tone.editorial") for passage in page.passages):
             return True
         told = [p for event in EVENTS if event not in ("bill", "signup") for p in self._passages.get(event, [])]
         if self.strength("offer"):

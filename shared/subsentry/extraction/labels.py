@@ -113,7 +113,7 @@ def _from_neighbour(
         if neighbour is None or values_in(neighbour) or not _is_caption(neighbour):
             continue
         labels = [hit for hit in _labels_in(neighbour, table) if not hit.follows]
-        if labels and labels[0].key == "other" and labels[0].start == 0:
+        if labels and labels[0].key == "other" and labels[0].start <= len("Tax "):
             return "other", neighbour  # "Tax included in the total"
         if labels:
             return max(labels, key=lambda hit: (hit.end, -hit.start)).key, neighbour

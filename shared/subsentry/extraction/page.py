@@ -35,6 +35,7 @@ _SENTENCE_END = re.compile(
     re.VERBOSE,
 )
 _QUOTATION = re.compile(r'[a-z]: ?["“„«][^"”“»]{40}')
+_QUOTED_WORDS = re.compile(r'(?<=for )["“][^"”]{1,40}["”]')  # search for "payment received"
 _QUOTATION_END = re.compile(r'[.!?]["”“»]')
 _LABELLED_LINE = re.compile(r"[^:]{1,30}:\s|[-*•]\s|\d{1,2}[.)]\s+[A-Z][a-z]+\.?$")
 
@@ -162,9 +163,11 @@ def _mute_quotations(body: list[Passage]) -> None:
     """What a mail quotes after a colon, such as a reader's letter, did not happen to its own reader."""
     left = 0
     for passage in body:
+        for words in _QUOTED_WORDS.finditer(passage.text):
+            passage.mute(*words.span())
         left = QUOTED_SENTENCES if _QUOTATION.search(passage.text) else left
         if left:
-            passage.mute("event", "hint")
+            passage.mute(0, len(passage.text))
             left = 0 if _QUOTATION_END.search(passage.text) else left - 1
 
 

@@ -57,8 +57,9 @@ class Passage:
         self.has_digits = bool(_DIGIT.search(self.text))
         self._meanings = {hit.meaning for hit in self.hits}
 
-    def mute(self, *tables: str) -> None:
-        self.hits = [hit for hit in self.hits if hit.table not in tables]
+    def mute(self, start: int, end: int) -> None:
+        """Words in this span tell of no event."""
+        self.hits = [hit for hit in self.hits if hit.table not in ("event", "hint") or not start <= hit.start < end]
         self.__post_init__()
 
     def find(self, *meanings: str) -> list[Hit]:

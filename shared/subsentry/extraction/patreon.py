@@ -14,9 +14,17 @@ def read_patreon(reader: PageReader, facts: Facts) -> list[Facts]:
     pledged = Decimal(0)
     for rate in reader.prices.all:
         period, creator = period_beside(rate), next(iter(rate.passage.before), None)
-        if period and creator and creator.is_heading and not is_generic(reader.page, creator.text):
+        if (
+            period
+            and creator
+            and creator.is_heading
+            and not creator.text.endswith(".")
+            and not is_generic(reader.page, creator.text)
+        ):
             name, words = Quoted(creator.text, creator.quote()), rate.quoted.words
             pledges.append(facts | {"service": name, "price": rate.quoted, "period": Quoted(period, words)})
             pledged += rate.value.amount
     total = facts.get("price")
+    if len(pledges) == 1 and total:
+        return [pledges[0] | {"price": total}]
     return pledges if pledges and total and total.value.amount == pledged else [facts]

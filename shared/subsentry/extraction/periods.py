@@ -92,7 +92,7 @@ class Periods:
 
 def _heads_price(period: Candidate[Period], prices: Prices, price: Money | None) -> bool:
     """`Annual fee`, above or before the amount."""
-    return any(c.value == price and c.caption is period.passage for c in prices.all)
+    return any(c.value == price and period.passage in (c.caption, c.passage.above) for c in prices.all)
 
 
 def _names_plan(period: Candidate[Period]) -> bool:

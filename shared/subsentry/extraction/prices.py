@@ -58,6 +58,7 @@ class Prices:
             self.stated_total()
             or self._sum()
             or self._in(told)
+            or self._on_card()
             or self._said()
             or unanimous(labelled(self._own, "price", None))
         )
@@ -91,7 +92,7 @@ class Prices:
             or unanimous(labelled(priced, "price"))
             or unanimous([c for c in priced if len(c.passage.text) <= c.end - c.start + 2])
             or unanimous([c for c in self._rates if c.label != "old"])
-            or unanimous(priced)
+            or unanimous([c for c in priced if c.label or c.passage.is_heading or c.passage.says("tone.yours")])
         )
 
     def after_trial(self, told: Passage | None) -> Quoted[Money] | None:
@@ -152,6 +153,15 @@ class Prices:
             or self._in(told)
             or self.total()
         )
+
+    def _on_card(self) -> Quoted[Money] | None:
+        """`Visa 4242    $9.99`."""
+        beside = [
+            c
+            for c in self._own
+            if any(p.is_heading and p.says("hint.card") for p in (c.passage, *c.passage.before[1:]))
+        ]
+        return unanimous(beside)
 
     def _in(self, told: Passage | None) -> Quoted[Money] | None:
         return first([c for c in self._own if c.passage is told and c.value.amount and c.label != "old"])
@@ -227,7 +237,7 @@ def _step_in(sentence: Sequence[Candidate[Money]]) -> Candidate[Money] | None:
         return by_size[2]
     if len(sentence) != 2 or any(c.label == "other" or _is_part(c) for c in sentence):
         return None
-    old, new = sentence
+    old, new = sentence[::-1] if sentence[1].label == "old" and sentence[0].label != "old" else sentence
     return new if old.label != "new" and new.label != "old" and 2 * new.value.amount > old.value.amount else None
 
 

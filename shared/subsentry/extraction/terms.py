@@ -7,14 +7,16 @@ from subsentry.extraction.labels import Candidate, first, labelled, unanimous
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.periods import Periods
-from subsentry.model.period import Period
+from subsentry.model.period import WEEK, Period
 
 
 class Terms:
     def __init__(self, page: Page, dates: Dates, periods: Periods) -> None:
         self._page, self._dates = page, dates
         self.first_term = first([c for c in labelled(periods.lengths, "first_term") if not _is_about_paying(c)])
-        self.term = first(labelled(periods.lengths, "term")) or _term_by_adjective(page)
+        self.term = first(
+            [c for c in labelled(periods.lengths, "term") if c.value.days >= WEEK.days]
+        ) or _term_by_adjective(page)
         self.notice = _notice(page, labelled(periods.lengths, "notice"))
 
     def count(self) -> int:
