@@ -90,3 +90,8 @@ def test_a_damaged_file_gives_clean_rows_or_a_refusal(sample, start, length, jun
     for row in (row for document in documents for row in document.rows):
         assert row
         assert all(cell and cell == unicodedata.normalize("NFKC", cell).strip() for cell in row)
+
+
+@pytest.mark.parametrize("data", [b"\x1b[1;32mTotal: $5\x1b[0m", b"Total: $5\x00"])
+def test_colour_codes_and_a_stray_control_character_leave_a_text_as_it_was(data):
+    assert read(data, "a.txt")[0].rows == read(b"Total: $5", "a.txt")[0].rows

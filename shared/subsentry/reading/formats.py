@@ -95,7 +95,8 @@ def _text_format(data: bytes, name: str) -> Format:
     sample = data[:SAMPLE]
     if sample.startswith(OFFICE_BINARY) and name.endswith(".docx"):
         raise Unreadable(_("The Word document is locked with a password."))
-    is_binary = not sample.startswith(UTF_16) and len(CONTROL.findall(sample)) * 100 > len(sample)
+    # One stray control character does not make a short text binary.
+    is_binary = not sample.startswith(UTF_16) and len(CONTROL.findall(sample)) > max(1, len(sample) // 100)
     if not is_binary and (is_html(decode(sample)) or name.endswith((".html", ".htm"))):
         return Format.HTML
     if name.endswith(".pdf"):

@@ -1,5 +1,6 @@
 """The way in: the bytes of one file, to its documents."""
 
+import re
 from dataclasses import replace
 
 from subsentry.model.phrase import Phrase, _
@@ -15,6 +16,9 @@ from subsentry.reading.mbox import is_mbox, split_mbox
 from subsentry.reading.outlook import is_msg, msg_to_mail
 from subsentry.reading.selection import is_discarded
 
+# Text saved from a terminal keeps these.
+COLOUR_CODE = re.compile(rb"\x1b\[[\d;]{0,40}m")
+
 
 def read(data: bytes, name: str) -> list[Document]:
     """At least one document, or `Unreadable` with the cause. `name` is a hint at the format, and names each one."""
@@ -28,7 +32,7 @@ def read(data: bytes, name: str) -> list[Document]:
     kind = sniff(data, name)
     if kind is Format.MAIL:
         return read_mail(data, name)
-    layout = lay_out_file(data, kind)
+    layout = lay_out_file(COLOUR_CODE.sub(b"", data) if kind is Format.TEXT else data, kind)
     if not layout.rows:
         raise Unreadable(_("It is empty."))
     whole = Original(layout.rows)
