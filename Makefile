@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SAM := SAM_CLI_TELEMETRY=0 AWS_EC2_METADATA_DISABLED=true AWS_DEFAULT_REGION=us-east-1 .venv-sam/bin/sam
 
-.PHONY: demo test test-built lint translations
+.PHONY: demo test test-built lint bench translations
 
 demo: .venv/installed  ## The whole job on a sample mailbox
 	@$(BIN)/subsentry demo
@@ -21,6 +21,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed-dev  ## Speed and memory, as ratios in one run. The cold start needs `make test-built` first
+	$(BIN)/python -m tests.benchmarks
 
 translations: .venv/installed-dev  ## Update the .po files from the source, and compile them
 	$(BIN)/python tools/translations.py

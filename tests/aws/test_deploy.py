@@ -124,3 +124,11 @@ def test_replay_sends_each_dead_letter_back(run, sam, monkeypatch):
     assert "Dead letters  None." in run("doctor", "--replay", status=1).stdout
     assert sqs.receive_message(QueueUrl=outputs["CheckQueueUrl"])["Messages"][0]["Body"] == "user1"
     assert list(map(json.loads, invoked)) == [{"Records": []}]
+
+
+def test_push_copies_to_the_owner_once(run, sam):
+    run("deploy")
+    run("say", "trial: Netflix, 14 days")
+    assert [run("push").stdout for _ in range(2)] == ["Records added: 2\n", "Records added: 0\n"]
+    owner = operator().users(operator().deployed()).owner()
+    assert b"Netflix" in owner.raw(owner.sources()[0])

@@ -52,3 +52,26 @@ def test_a_confidential_report_stays_in_the_bucket(stack, owner):
 def test_a_report_that_cannot_be_made_is_apologised_for_and_leaves_the_queue(stack, owner):
     owner.account.store.put(owner.account.partition, "source#bad", "{")
     assert "went wrong" in owner.say("/report")
+
+
+def test_one_users_check_and_one_mail_make_the_same_calls_among_100_users_as_among_1000(stack, owner, address):
+    def calls_among(count):
+        store = stack.app.users.store
+        for number in range(len(stack.app.users.everyone()), count):
+            store.put("directory", f"user{number}", "{}")
+            store.put(f"user#user{number}", "profile", "{}")
+        stack.calls.clear()
+        stack.mail(
+            mail(
+                f"Thanks for paying for your monthly subscription. {count}\nTotal: $9.99",
+                date="20 Feb 2026 08:00 +0000",
+            ),
+            address,
+        )
+        stack.sqs.send_message(QueueUrl=stack.environment["CHECK_QUEUE_URL"], MessageBody=owner.account.user)
+        stack.drain("trial_check")
+        return {function: len(calls) for function, calls in stack.calls.items()}
+
+    calls_among(1)  # The first mail also gets an answer.
+    few, many = calls_among(100), calls_among(1000)
+    assert all(0 < many[function] <= few[function] for function in ("inbound_mail", "trial_check"))

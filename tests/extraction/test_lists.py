@@ -7,7 +7,7 @@ import pytest
 from openpyxl import Workbook
 
 from subsentry.extraction.lists.own import FILLERS
-from subsentry.jobs.ingest import problems_in, readings_of
+from subsentry.jobs.ingest import readings_of
 from subsentry.language.voice import LANGUAGES
 from subsentry.model.finding import Kind
 from subsentry.model.settings import Settings
@@ -23,7 +23,7 @@ WALLOS = (
 
 def read(data, name="list.csv", **settings):
     readings = readings_of(data.encode() if isinstance(data, str) else data, name, Settings(**settings))
-    return readings[0].findings, [str(problem) for reading in readings for problem in problems_in(reading)]
+    return readings[0].findings, [str(problem) for reading in readings for problem in reading.problems]
 
 
 def rows(data, name="list.csv", **settings):

@@ -15,13 +15,14 @@ from subsentry.model.subscription import State, Subscription
 from subsentry.reports.summary import Summary
 
 MOST_LISTED = 30
+MOST_ON_A_RECEIPT = 5
 MOST_PROBLEMS = 10
 
 
 def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], problems: Sequence[Phrase]) -> None:
     """Whoever sends something by hand always hears what was read, or why nothing was."""
     rows = _rows_with(ledger, read)
-    if len(read) > 1:
+    if len(read) > 1 or len(rows) > MOST_ON_A_RECEIPT:
         reply.say(
             _n("Read {n} document.", "Read {n} documents.", len(read)),
             _("Subscriptions in them: {count}", count=len(rows)),

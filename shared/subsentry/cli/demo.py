@@ -7,7 +7,8 @@ import click
 
 from subsentry.adapters.demo_mailbox import write_demo_mailbox
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.cli.scan import scan_and_report
+from subsentry.cli.scan import finish_scan, start_scan
+from subsentry.reading.files import walk
 
 
 @click.command()
@@ -33,4 +34,6 @@ def demo(context: Context, out: Path) -> None:
         context.chosen_home, mailbox = Path(scratch, "home"), Path(scratch, "mail")
         mailbox.mkdir()
         write_demo_mailbox(mailbox, context.account.today(context.now()))
-        scan_and_report(context, [mailbox], out)
+        reading = start_scan(context)
+        reading.take(walk([mailbox]))
+        finish_scan(context, reading, out)

@@ -21,6 +21,10 @@ COMMANDS = {
     "say": "bot:say",
     "check": "bot:check",
     "serve": "serve:serve",
+    "export": "data:export",
+    "restore": "data:restore",
+    "reread": "data:reread",
+    "push": "data:push",
     "deploy": "aws:deploy",
     "doctor": "aws:doctor",
 }

@@ -11,7 +11,7 @@ import click
 
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.public_json import finding_json, text_or_null
-from subsentry.jobs.ingest import Reading, problems_in, readings_of
+from subsentry.jobs.ingest import Reading, readings_of
 from subsentry.model.finding import Finding
 from subsentry.model.phrase import _
 from subsentry.reading.document import Unreadable
@@ -38,7 +38,7 @@ def parse(context: Context, files: Sequence[Path], as_json: bool, explain: bool)
     for item in walk(files):
         try:
             readings = [] if isinstance(item, Failure) else readings_of(item.data, item.name, settings)
-            causes = [item.cause] if isinstance(item, Failure) else [p for r in readings for p in problems_in(r)]
+            causes = [item.cause] if isinstance(item, Failure) else [p for r in readings for p in r.problems]
         except Unreadable as error:
             readings, causes = [], [error.cause]
         for reading in readings:

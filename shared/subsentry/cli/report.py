@@ -40,7 +40,7 @@ def report(context: Context, out: Path) -> None:
     write_report(context, out)
 
 
-def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -> None:
+def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -> Report:
     built = build_report(context.account, context.now(), _link, just_read)
     folder = Folder(out)
     _replace_files(folder, "drafts", iter(built.drafts.items()))
@@ -52,6 +52,7 @@ def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -
     if built.workbook:
         context.echo()
         context.echo(_("Workbook: {path}", path=(out / built.workbook_name).resolve()), bold=True)
+    return built
 
 
 def _link(source: Source) -> str:

@@ -1,14 +1,19 @@
 """`subsentry scan`."""
 
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
+from subsentry.adapters import imap
+from subsentry.adapters.cores import on_every_core
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.report import out_option, write_report
-from subsentry.jobs import scan as job
+from subsentry.jobs import mailbox as remote
+from subsentry.jobs.report import Report
+from subsentry.jobs.scan import Scan
 from subsentry.model.phrase import _, _n
 from subsentry.reading.files import Failure, Item, total_size, walk
 
@@ -16,33 +21,70 @@ LONG_SCAN_BYTES = 2_000_000
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.argument("paths", nargs=-1, required=True)
 @out_option
+@click.option("--save-drafts", is_flag=True, help="Also put the drafts in the IMAP account's Drafts folder, once.")
 @shared_options
 @pass_context
-def scan(context: Context, paths: Sequence[Path], out: Path) -> None:
-    """Read mail and contracts, then write the report.
+def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool) -> None:
+    """Read mail, contracts and lists, then write the report.
 
-    PATHS are files, folders and mailboxes. Scanning the same mail again adds nothing.
+    PATHS are files, folders, mailboxes, archives and IMAP accounts. Scanning the same mail again adds nothing.
     A file that cannot be read is named, the rest is read, and the exit status is 1.
 
     \b
     Examples:
-      subsentry scan receipt.eml contract.pdf
-      subsentry scan ~/Downloads/mail.mbox --out ~/Desktop/subscriptions
+      subsentry scan receipt.eml contract.pdf subscriptions.csv
+      subsentry scan ~/Downloads/takeout.zip --out ~/Desktop/subscriptions
+      subsentry scan imaps://you@example.com@imap.example.com --save-drafts
     """
-    scan_and_report(context, paths, out)
+    urls = [path for path in paths if path.lower().startswith(imap.SCHEMES)]
+    if save_drafts and not urls:
+        raise click.UsageError("--save-drafts needs an imaps:// account among the paths.")
+    logins = [login_for(context, url) for url in urls]
+    reading = start_scan(context)
+    reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]), on_every_core)
+    for address, password in logins:
+        try:
+            with imap.connect(address, password) as mailbox:
+                remote.scan_mailbox(reading, mailbox)
+        except imap.MailboxError as error:
+            reading.fail(str(address), [error.cause])
+    report = finish_scan(context, reading, out)
+    if save_drafts and report.contents.drafts:
+        with imap.connect(*logins[0]) as mailbox:
+            saved = remote.save_drafts(context.account, mailbox, report.contents.drafts, context.now())
+        context.echo(_("New drafts in your Drafts folder: {count}", count=saved))
+    if reading.unread:
+        sys.exit(1)
 
 
-def scan_and_report(context: Context, paths: Sequence[Path], out: Path) -> None:
+def login_for(context: Context, url: str) -> tuple[imap.Address, str]:
+    try:
+        address = imap.Address.parse(url)
+    except imap.MailboxError as error:
+        raise click.UsageError(context.voice(error.cause)) from None
+    password = imap.stored_password(address)
+    if password is None and not sys.stdin.isatty():
+        context.fail(_("No password for {account}. Set SUBSENTRY_IMAP_PASSWORD.", account=address))
+    return address, password or click.prompt(
+        context.voice(_("Password for {account}", account=address)), hide_input=True, err=True
+    )
+
+
+def start_scan(context: Context) -> Scan:
     def report(failure: Failure) -> None:
         context.echo(_("{name}: {cause}", name=failure.name, cause=failure.cause), err=True, fg="yellow")
 
-    tally = job.scan(context.account, _with_progress(context, paths), context.now(), report)
-    context.echo(_n("Read {n} document.", "Read {n} documents.", tally.documents), err=True, dim=True)
-    write_report(context, out, tally.added)
-    if tally.unread:
-        sys.exit(1)
+    return Scan(context.account, context.now(), report)
+
+
+def finish_scan(context: Context, reading: Scan, out: Path) -> Report:
+    reading.finish()
+    context.echo(_n("Read {n} document.", "Read {n} documents.", reading.documents), err=True, dim=True)
+    if reading.skipped:
+        context.echo(_("Read before, and passed over: {count}", count=reading.skipped), err=True, dim=True)
+    return write_report(context, out, reading.added)
 
 
 def _with_progress(context: Context, paths: Sequence[Path]) -> Iterator[Item | Failure]:
@@ -53,8 +95,12 @@ def _with_progress(context: Context, paths: Sequence[Path]) -> Iterator[Item | F
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task(context.voice(_("Reading")), total=size)
+    # Drawn from here and not by rich's own thread, because the workers are forked.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
+        task, drawn = progress.add_task(context.voice(_("Reading")), total=size), 0.0
         for item in walk(paths):
             progress.advance(task, item.size)
+            if time.monotonic() > drawn + 0.1:
+                progress.refresh()
+                drawn = time.monotonic()
             yield item

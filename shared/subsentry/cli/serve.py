@@ -2,21 +2,27 @@
 
 import logging
 import signal
+import time
 from threading import Event
 
 import click
 
+from subsentry.adapters import imap
 from subsentry.adapters.local import local_app
 from subsentry.adapters.sqlite import SqliteStore
 from subsentry.adapters.telegram import Telegram, parse_update, telegram_at
 from subsentry.bot.guide import menus
 from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.cli.scan import login_for
 from subsentry.jobs.faults import describe
 from subsentry.jobs.guard import Guard
+from subsentry.jobs.mailbox import poll_mailbox
 from subsentry.jobs.ports import Rejected
+from subsentry.jobs.scan import Scan
 from subsentry.model.phrase import _
 
 POLL_SECONDS = 25
+MAIL_SECONDS = 300
 LONGEST_PAUSE = 60
 
 log = logging.getLogger(__name__)
@@ -31,9 +37,10 @@ log = logging.getLogger(__name__)
     hide_input=True,
     help="Asked for if it is not set. As an argument, other users of the machine could see it.",
 )
+@click.option("--imap", "url", metavar="URL", help="Also watch this mailbox: imaps://user@host.")
 @shared_options
 @pass_context
-def serve(context: Context, token: str) -> None:
+def serve(context: Context, token: str, url: str | None) -> None:
     """Run the bot and the daily check on this machine, with no AWS.
 
     The first run prints a single-use link that makes you the owner. Each user is checked at their own hour.
@@ -45,7 +52,7 @@ def serve(context: Context, token: str) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        Server(context, telegram_at(token)).run(Event())
+        Server(context, telegram_at(token), login_for(context, url) if url else None).run(Event())
     except Rejected as error:
         context.fail(_("Telegram: {cause}", cause=error))
     except KeyboardInterrupt:
@@ -53,8 +60,9 @@ def serve(context: Context, token: str) -> None:
 
 
 class Server:
-    def __init__(self, context: Context, telegram: Telegram) -> None:
-        self.context, self.telegram = context, telegram
+    def __init__(self, context: Context, telegram: Telegram, login: tuple[imap.Address, str] | None) -> None:
+        self.context, self.telegram, self.login = context, telegram, login
+        self._mail_due = 0.0
         self.guard = Guard(local_app(context.users, context.home, telegram, context.now))
         self._offset: int | None = None
         self._introduced = False
@@ -65,6 +73,7 @@ class Server:
         while not stop.wait(pause):
             try:
                 self._introduce()
+                self._poll_mailbox()
                 self.guard.check_whoever_is_due()
                 self._answer_updates(poll_seconds)
                 self._sweep()
@@ -87,6 +96,24 @@ class Server:
             self.context.echo(link, bold=True)
         log.info("Serving as @%s. Ctrl-C stops it.", self.telegram.username())
         self._introduced = True
+
+    def _poll_mailbox(self) -> None:
+        """A mailbox that fails must not hold up the warnings. If it goes on failing, the daily check says so."""
+        if self.login is None or time.monotonic() < self._mail_due:
+            return
+        try:
+            with imap.connect(*self.login) as mailbox:
+                scan = Scan(
+                    self.context.users.owner(),
+                    self.context.now(),
+                    lambda failure: log.warning("%s was not read.", failure.name),
+                )
+                poll_mailbox(self.guard.app, scan, mailbox)
+        except Exception as error:
+            log.warning(
+                "The mailbox was not read: %s", error if isinstance(error, imap.MailboxError) else describe(error)
+            )
+        self._mail_due = time.monotonic() + MAIL_SECONDS
 
     def _answer_updates(self, poll_seconds: int) -> None:
         """Telegram forgets an update once the offset passes it, so the offset moves only after the answer."""

@@ -77,7 +77,8 @@ class PageReader:
         recurring = facts["recurring"] = self._recurring(kind, facts)
         if recurring and not recurring.value:
             return facts | {"period": None} if kind.value is Kind.CHARGE and facts["price"] else None
-        return facts if self._holds(kind.value, facts) else None
+        is_own = self._total is not None or self.cues.is_personal(kind.value)
+        return facts if is_own and self._holds(kind.value, facts) else None
 
     def _holds(self, kind: Kind, facts: Facts) -> bool:
         """A cue alone may be a turn of phrase: the values have to bear it out."""

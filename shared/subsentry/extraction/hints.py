@@ -88,6 +88,7 @@ def _is_cancelled(passage: Passage, is_title: bool) -> bool:
 
 def _changes_a_price(passage: Passage, is_title: bool) -> bool:
     two_prices = len({amount.value for amount in passage.amounts}) > 1 and passage.says("price.old", "change.old")
+    two_prices = two_prices and not passage.says("price.part")
     if not passage.states("hint.change"):
         return two_prices and _looks_ahead(passage) and not passage.says("topic.trial", "event.renewal")
     if is_title:

@@ -89,15 +89,28 @@ class Cues:
 
     def _is_about_something_else(self, total: Money | None, own: float) -> bool:
         if self.leads("incoming") and not self.strength("refund"):
-            return not (total and self.in_subject("bill")) or self.in_subject("incoming")
+            return True
+        if self._page.subject.text.endswith("?") and not own and not total:
+            return True
         if self.in_subject("unrelated"):
             notice = self.in_subject("renewal", "trial", "price_change", "refund")
-            return not (notice or (total and self.in_subject("bill") and own))
+            repriced = self.leads("price_change") and self.passage_of(Kind.PRICE_CHANGE)
+            return not (notice or repriced or (total and self.in_subject("bill") and own))
         return self.leads("unrelated") and not own and not (total and self.in_subject("bill"))
 
     def passage_of(self, kind: Kind) -> Passage | None:
         """The first line of the body that tells of this kind of event with an amount."""
-        return next((p for p in self.passages_of(kind) if any(amount.value.amount for amount in p.amounts)), None)
+        priced = [p for p in self.passages_of(kind) if any(amount.value.amount for amount in p.amounts)]
+        return next((p for p in priced if p.dates or p.says("tone.yours")), next(iter(priced), None))
+
+    def is_personal(self, kind: Kind) -> bool:
+        """A hint is too little on its own: something must show that the mail is about this reader's account."""
+        events = [event for event, (own, _) in EVENTS.items() if own is kind]
+        if any(map(self._passages.get, events)) or not any(map(self._hinted.get, events)):
+            return True
+        known = ("hint.card", "name.account", "name.invoice", "date.paid", "date.trial_end", "date.next", "price.old")
+        titled = kind is not Kind.TRIAL and self._page.subject in self.passages_of(kind)
+        return titled or any(map(self._page.saying, known)) or any(p.says("tone.yours") for p in self.passages_of(kind))
 
     def passages_of(self, kind: Kind) -> list[Passage]:
         """Where the mail tells of this kind of event, the listed phrases first."""

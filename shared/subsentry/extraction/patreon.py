@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from subsentry.extraction.captions import is_generic
 from subsentry.extraction.facts import Facts, PageReader
-from subsentry.extraction.passage import Quoted
+from subsentry.extraction.passage import Passage, Quoted
 from subsentry.extraction.prices import period_beside
 
 
@@ -13,7 +13,7 @@ def read_patreon(reader: PageReader, facts: Facts) -> list[Facts]:
     pledges: list[Facts] = []
     pledged = Decimal(0)
     for rate in reader.prices.all:
-        period, creator = period_beside(rate), next(iter(rate.passage.before), None)
+        period, creator = period_beside(rate), _creator_above(rate.passage)
         if (
             period
             and creator
@@ -28,3 +28,13 @@ def read_patreon(reader: PageReader, facts: Facts) -> list[Facts]:
     if len(pledges) == 1 and total:
         return [pledges[0] | {"price": total}]
     return pledges if pledges and total and total.value.amount == pledged else [facts]
+
+
+def _creator_above(rate: Passage) -> Passage | None:
+    """The tier's name may stand between the two."""
+    above = next(iter(rate.before), None)
+    return (
+        next(iter(above.before), None)
+        if above and not above.text.endswith(".") and "tier" in above.text.lower()
+        else above
+    )

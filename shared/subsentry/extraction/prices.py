@@ -35,7 +35,7 @@ class Prices:
         if not labelled(found, "paid", "total"):
             found += _bare_totals(page, found)
         self.all = [c for c in _with_changes(found) if _is_plausible(c.value)]
-        self._last_total = max((c.passage.index for c in labelled(self.all, "paid", "total")), default=None)
+        self._last_total = max(labelled(self.all, "paid", "total"), key=lambda c: c.passage.index, default=None)
         own = [c for c in self.all if c.label != "other" and not is_advert(c)]
         whole = [c for c in own if not _is_part(c)]
         self._own = (
@@ -47,8 +47,10 @@ class Prices:
 
     def is_afterthought(self, passage: Passage) -> bool:
         """Below the total come adverts and small print, unless a line is a field or speaks of the reader's own."""
-        if self._last_total is None or passage.index <= self._last_total:
+        if self._last_total is None or passage.index <= self._last_total.passage.index:
             return False
+        if passage.amounts and passage.periods and not passage.dates and not passage.says("price.coming", "hint.paid"):
+            return all(amount.value != self._last_total.value for amount in passage.amounts)
         is_field = passage.is_heading and not passage.text.endswith((".", "!", "?", "。"))
         return not (is_field or passage.dates or passage.says("tone.yours"))
 
@@ -98,7 +100,12 @@ class Prices:
     def after_trial(self, told: Passage | None) -> Quoted[Money] | None:
         """A paid trial's total is the trial's own price, so a rate comes before it."""
         announced = [c for c in labelled(self._own, "coming") if c.value.amount]
-        return first(announced) or self._in(told) or unanimous(self._rates) or self.coming()
+        return (
+            first([c for c in announced if c.value.amount > 1] or announced)
+            or self._in(told)
+            or unanimous(self._rates)
+            or self.coming()
+        )
 
     def announced(self) -> Quoted[Money] | None:
         return first([c for c in labelled(self._own, "new", "coming") if c.value.amount])
@@ -114,7 +121,7 @@ class Prices:
     def new(self, told: Passage | None) -> Quoted[Money] | None:
         if self._pair:
             return self._pair[1].quoted
-        if step := _step_in([c for c in self.all if c.passage is told and c.value.amount]):
+        if step := _step_in([c for c in self.all if c.passage is told and c.value.amount and not _in_brackets(c)]):
             return step.quoted
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
@@ -144,7 +151,9 @@ class Prices:
 
     def refunded(self, told: Passage | None) -> Quoted[Money] | None:
         if listed := [
-            c for c in labelled(self._own, "refund", "total") if c.caption and c.caption.says("price.refund")
+            c
+            for c in labelled(self._own, "refund", "total")
+            if c.caption and c.caption.says("price.refund") and not c.caption.text.endswith(".")
         ]:
             return _bottom_line(sorted(listed, key=lambda c: c.passage.index))
         hinted = labelled(candidates(self._page, "hint", lambda passage: passage.amounts, Reach(24, 0)), "refund")
@@ -227,6 +236,8 @@ def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
             found[number] = replace(later, label="new")
         elif _is_part(earlier) and earlier.passage is later.passage and _is_with_tax(earlier.value, later.value):
             found[number] = replace(later, label="amount")
+        elif earlier.passage is later.passage and _restates_with_tax(earlier, later):
+            found[number - 1 : number + 1] = replace(earlier, label="part"), replace(later, label=earlier.label)
     return [replace(c, value=c.value.times(-1)) if c.label == "refund" and c.value.amount < 0 else c for c in found]
 
 
@@ -239,6 +250,11 @@ def _step_in(sentence: Sequence[Candidate[Money]]) -> Candidate[Money] | None:
         return None
     old, new = sentence[::-1] if sentence[1].label == "old" and sentence[0].label != "old" else sentence
     return new if old.label != "new" and new.label != "old" and 2 * new.value.amount > old.value.amount else None
+
+
+def _restates_with_tax(net: Candidate[Money], gross: Candidate[Money]) -> bool:
+    """`980円(税込 1,078円)`."""
+    return _in_brackets(gross) and gross.passage.says("tax.included") and _is_with_tax(net.value, gross.value)
 
 
 def _is_with_tax(net: Money, gross: Money) -> bool:

@@ -110,6 +110,7 @@ def _named(page: Page) -> Iterator[Quoted[str]]:
     yield from names(page, "name.product", top)
     yield from names(page, "name.merchant", body)
     yield from names(page, "name.product", body)
+    yield from names(page, "name.maker", body)
 
 
 def _domain(page: Page) -> Iterator[Quoted[str]]:

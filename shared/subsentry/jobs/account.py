@@ -73,13 +73,24 @@ class Account:
         return self.get(Source, f"source#{source_id}")
 
     def add_source(self, source: Source, raw: bytes) -> bool:
-        """False if it was there already. The record goes last: once it exists, so does all that it points to."""
+        """False if it adds nothing. The record goes last: once it exists, so does all that it points to."""
         key = f"source#{source.id}"
         if self.store.get(self.partition, key):
-            return False
+            return self.replace_findings(source)
         self.files.put(self.path_of(source), raw)
         self._save_quotes(source)
         return self.store.swap(self.partition, key, None, encode(_without_quotes(source)))
+
+    def replace_findings(self, reading: Source) -> bool:
+        """How it came stays as it was. The new findings count as learned today, so no past date is announced."""
+        key = f"source#{reading.id}"
+        old = self.store.get(self.partition, key)
+        stored = decode(Source, old) if old else None
+        if stored is None or stored.parser > reading.parser or stored.findings == reading.findings:
+            return False
+        self._save_quotes(reading)
+        new = replace(stored, findings=reading.findings, parser=reading.parser, seen_on=reading.seen_on)
+        return self.store.swap(self.partition, key, old, encode(_without_quotes(new), over=old))
 
     def _save_quotes(self, source: Source) -> None:
         if any(finding.quotes for finding in source.findings):

@@ -1,27 +1,107 @@
-"""All of a user's data as one zip file: their records as stored, and their documents."""
+"""Moving a user's data: to a zip file, back from one, and to another installation. Nothing is ever overwritten."""
 
+import hashlib
 import json
+import re
 import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import IO
 
-from subsentry.jobs.account import Account
+from subsentry.jobs.account import Account, SourceQuotes
+from subsentry.jobs.records import decode
+from subsentry.model.decision import Decision
+from subsentry.model.mark import Mark
+from subsentry.model.phrase import Refusal, _
+from subsentry.model.profile import Profile
+from subsentry.model.settings import Settings
+from subsentry.model.source import Source
 
 RECORDS = "records.jsonl"
-PORTABLE = ("source#", "quotes#", "decision#", "mark#")
+LARGEST_MEMBER = 512 * 2**20
+# In the order of copying: a source goes last, so that it never stands without what was decided and sent about it.
+PORTABLE: dict[str, type] = {"quotes": SourceQuotes, "decision": Decision, "mark": Mark, "source": Source}
+NOT_AN_EXPORT = _("It is not a whole Subsentry export.")
 
 
 def write_export(account: Account, file: IO[bytes], *, with_sources: bool = True) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open(RECORDS, "w") as lines:
-            for key, text in account.store.query(account.partition):
-                if key == "profile" or key.startswith(PORTABLE):
-                    lines.write(json.dumps({"key": key, "record": _without_secrets(key, text)}).encode() + b"\n")
+            for key, text in _records(account):
+                lines.write(json.dumps({"key": key, "record": _without_secrets(key, text)}).encode() + b"\n")
         for path in account.files.list(f"{account.folder}sources/") if with_sources else ():
             if (data := account.files.get(path)) is not None:
                 archive.writestr(path.removeprefix(account.folder), data)
+
+
+def restore(account: Account, file: IO[bytes]) -> int:
+    """How many records were new."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = {info.filename for info in archive.infolist() if info.file_size <= LARGEST_MEMBER}
+            if RECORDS not in names:
+                raise Refusal(NOT_AN_EXPORT)
+            lines = map(json.loads, filter(bytes.strip, archive.read(RECORDS).splitlines()))
+            records = {line["key"]: json.dumps(line["record"], separators=(",", ":")) for line in lines}
+
+            def raw(source: Source) -> bytes | None:
+                name = f"sources/{source.id}{source.suffix}"
+                return archive.read(name) if name in names else None
+
+            return _copy(records, raw, account)
+    except (EOFError, KeyError, RuntimeError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+        raise Refusal(NOT_AN_EXPORT) from None
+
+
+def push(origin: Account, target: Account) -> int:
+    return _copy(dict(_records(origin)), origin.raw, target)
+
+
+def _records(account: Account) -> Iterator[tuple[str, str]]:
+    records = account.store.query(account.partition)
+    return ((key, text) for key, text in records if key == "profile" or key.partition("#")[0] in PORTABLE)
 
 
 def _without_secrets(key: str, text: str) -> object:
     """An export gets passed around, and the address and the link token are credentials."""
     record = json.loads(text)
     return {name: value for name, value in record.items() if key != "profile" or name not in ("address", "link_token")}
+
+
+def _copy(records: Mapping[str, str], raw_of: Callable[[Source], bytes | None], target: Account) -> int:
+    """Every record is opened before any is written. They are then copied as text, unknown fields and all."""
+    opened: list[tuple[str, object]] = [
+        (key, decode(kind, text))
+        for name, kind in PORTABLE.items()
+        for key, text in records.items()
+        if key.startswith(f"{name}#")
+    ]
+    settings = decode(Profile, records["profile"]).settings if "profile" in records else Settings()
+    if not all(_is_well_named(key, value) for key, value in opened if isinstance(value, Source)):
+        raise Refusal(NOT_AN_EXPORT)
+    present = {key for key, _text in target.store.query(target.partition)}
+    stored = set(target.files.list(f"{target.folder}sources/"))
+    added = 0
+    for key, value in opened:
+        if isinstance(value, Source) and target.path_of(value) not in stored and (raw := raw_of(value)) is not None:
+            if hashlib.sha256(raw).hexdigest() != value.id:
+                raise Refusal(NOT_AN_EXPORT)
+            target.files.put(target.path_of(value), raw)
+        added += key not in present and target.store.swap(target.partition, key, None, records[key])
+    target.update(lambda profile: replace(profile, settings=_filled_in(profile.settings, settings)))
+    return added
+
+
+def _is_well_named(key: str, source: Source) -> bool:
+    """Its id and suffix become a path."""
+    return key == f"source#{source.id}" and bool(re.fullmatch(r"[0-9a-f]{64}\.[a-z]{1,8}", source.id + source.suffix))
+
+
+def _filled_in(own: Settings, other: Settings) -> Settings:
+    """Whatever the user has set here stays."""
+    default = Settings()
+    return replace(
+        own,
+        **{name: getattr(other, name) for name in Settings.__slots__ if getattr(own, name) == getattr(default, name)},
+    )

@@ -9,12 +9,13 @@ from subsentry.jobs.account import Account
 from subsentry.jobs.app import App
 from subsentry.jobs.check import send_alerts
 from subsentry.jobs.claims import Busy
-from subsentry.jobs.ingest import Arrival, Reading, problems_in, readings_of
+from subsentry.jobs.ingest import Arrival, Reading, readings_of
 from subsentry.jobs.speak import new_reply, send, tell
 from subsentry.model.mark import Topic
 from subsentry.model.phrase import Phrase, _
 from subsentry.model.source import Channel, Envelope
 from subsentry.reading.document import Document, Unreadable
+from subsentry.reading.files import Failure, contents_of
 
 AT_ONCE = (Topic.RECHARGE, Topic.CANCELLATION, Topic.TRIAL_END)
 
@@ -27,7 +28,7 @@ def receive(
     if envelope and readings and (request := forwarding_request(readings[0].document, envelope.recipient)):
         _pass_on(app, account, request, envelope)
         return
-    if channel is not Channel.UPLOAD and not readings:
+    if channel is Channel.SES and not readings:
         # Nobody holds another copy, so it is kept for a parser that can read it.
         account.add_source(arrival.source(Reading(Document(data, ".eml", name), (), billing_like=True)), data)
     sources = [arrival.source(reading) for reading in readings]
@@ -37,7 +38,9 @@ def receive(
             account.add_source(source, reading.document.raw)
     if channel is not Channel.UPLOAD:
         account.update(lambda profile: profile.with_mail_on(arrival.day), create=False)
-    by_hand = channel is Channel.UPLOAD or not readings or any(reading.document.forwarded for reading in readings)
+    # In a polled mailbox, a forward is one that a friend sent to the user, not one that the user sent to us.
+    forwarded = channel is Channel.SES and (not readings or any(reading.document.forwarded for reading in readings))
+    by_hand = channel is Channel.UPLOAD or forwarded
     if account.profile.paused or not (by_hand or any(source.findings for source in sources)):
         return
 
@@ -62,8 +65,13 @@ def _pass_on(app: App, account: Account, request: ForwardingRequest, envelope: E
 
 
 def _read(account: Account, data: bytes, name: str) -> tuple[Sequence[Reading], Sequence[Phrase]]:
-    try:
-        readings = readings_of(data, name, account.settings)
-    except Unreadable as error:
-        return [], [_("I could not read that. {cause}", cause=error.cause)]
-    return readings, [problem for reading in readings for problem in problems_in(reading)]
+    readings: list[Reading] = []
+    problems: list[Phrase] = []
+    for item in contents_of(data, name):
+        try:
+            if isinstance(item, Failure):
+                raise Unreadable(item.cause)
+            readings += readings_of(item.data, item.name, account.settings)
+        except Unreadable as error:
+            problems.append(_("I could not read that. {cause}", cause=error.cause))
+    return readings, problems + [problem for reading in readings for problem in reading.problems]

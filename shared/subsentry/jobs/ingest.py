@@ -1,7 +1,7 @@
 """From bytes to stored findings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from subsentry.extraction import PARSER_VERSION, extract, looks_like_billing
@@ -21,6 +21,7 @@ class Reading:
     document: Document
     findings: Sequence[Finding]
     billing_like: bool
+    problems: Sequence[Phrase] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,43 +53,27 @@ class Arrival:
         )
 
 
-@dataclass(slots=True)
-class Tally:
-    """What a batch came to."""
-
-    documents: int = 0
-    added: set[str] = field(default_factory=set)
-    unread: int = 0
-
-
 def readings_of(data: bytes, name: str, settings: Settings) -> list[Reading]:
     """Raises `Unreadable`, also for a fault of our own: one strange mail must not end a scan of ten years."""
     try:
         if listing := read_list(data, name, settings):
-            document = listing.document
-            reading = Reading(document, listing.findings, billing_like=bool(listing.findings or document.problems))
-            # A list's problems matter even where every row has its price.
-            unreported = document.problems and not problems_in(reading)
-            return [reading, Reading(document, (), billing_like=True)] if unreported else [reading]
+            problems = listing.document.problems
+            return [Reading(listing.document, listing.findings, bool(listing.findings or problems), problems)]
         return [_reading(document, settings) for document in read(data, name)]
     except Unreadable:
         raise
     except Exception as error:
-        raise Unreadable(
-            _("Subsentry failed on it ({error}). Please report this.", error=type(error).__name__)
-        ) from error
+        cause = _("Subsentry failed on it ({error}). Please report this.", error=type(error).__name__)
+        raise Unreadable(cause) from error
 
 
 def _reading(document: Document, settings: Settings) -> Reading:
     if not looks_like_billing(document, settings.billing_words):
         return Reading(document, (), billing_like=False)
-    return Reading(document, extract(document, settings.home_currency, settings.billing_words), billing_like=True)
-
-
-def problems_in(reading: Reading) -> Sequence[Phrase]:
-    """A locked attachment only matters where it may have held what we came for."""
-    complete = reading.findings and all(finding.price for finding in reading.findings)
-    return reading.document.problems if reading.billing_like and not complete else ()
+    findings = extract(document, settings.home_currency, settings.billing_words)
+    # A locked attachment only matters where it may have held what we came for.
+    complete = findings and all(finding.price for finding in findings)
+    return Reading(document, findings, True, () if complete else document.problems)
 
 
 def within_lookback(reading: Reading, settings: Settings, today: date) -> bool:

@@ -105,7 +105,8 @@ def _day_first(text: str, locale: Locale) -> bool | None:
     ):
         if len(orders := set(votes)) == 1:
             return orders.pop()
-    return _customary_order(text, locale)
+    customary, coming = _customary_order(text, locale), set(_orders_looking_ahead(numeric, locale.today))
+    return coming.pop() if customary is None and len(coming) == 1 else customary
 
 
 def _readings(written: WrittenDate) -> dict[bool, date]:
@@ -128,6 +129,13 @@ def _orders_giving(numeric: list[WrittenDate], sent: date | None, dates: list[Wr
             is_known = day in spelled or (sent and (sent - day).days in DAYS_BEFORE_SENDING)
             if is_known and written.day != written.month:
                 yield day_first
+
+
+def _orders_looking_ahead(numeric: list[WrittenDate], sent: date | None) -> Iterator[bool]:
+    """In a mail of 17 June, 07/02 is a fortnight off rather than last winter."""
+    for readings in map(_readings, numeric) if sent else ():
+        days = {order: (day - (sent or day)).days for order, day in readings.items()}
+        yield from (order for order, ahead in days.items() if 0 < ahead <= 35 and days.get(not order, 0) < -62)
 
 
 def _orders_giving_a_month(ranges: Iterable[tuple[WrittenDate, WrittenDate]]) -> Iterator[bool]:

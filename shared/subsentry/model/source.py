@@ -36,7 +36,7 @@ class Source:
     channel: Channel
     first_seen: datetime.datetime
     seen_on: datetime.date
-    """`first_seen` on the user's own calendar."""
+    """When its findings were learned, on the user's own calendar: `first_seen`, or a later reread."""
     findings: tuple[Finding, ...] = ()
     parser: int = 0
     name: str | None = None

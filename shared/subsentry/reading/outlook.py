@@ -158,7 +158,7 @@ def _rtf_text(packed: bytes) -> str:
     from compressed_rtf import decompress  # type: ignore[import-untyped]
     from striprtf.striprtf import rtf_to_text
 
-    text: str = rtf_to_text(decompress(packed).decode("cp1252", "replace"), errors="replace")
+    text: str = rtf_to_text(decompress(packed).decode("cp1252", "replace"), errors="replace")  # type: ignore[no-untyped-call]
     # RTF writes a character outside the basic plane as two halves.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").rstrip("\0")
 

@@ -14,7 +14,7 @@ from subsentry.jobs.app import App
 from subsentry.jobs.check import check
 from subsentry.jobs.forwarded import INBOX
 from subsentry.jobs.links import source_link
-from subsentry.jobs.scan import scan
+from subsentry.jobs.scan import Scan
 from subsentry.reading.files import walk
 
 # The sample events in events/ use these.
@@ -32,7 +32,7 @@ class Rehearsal:
         users.assign(account, "link_token", TOKEN)
         (mailbox := self._folder / "mail").mkdir()
         write_demo_mailbox(mailbox, account.today(now()))
-        scan(account, walk([mailbox]), now(), lambda failure: None)
+        Scan(account, now(), lambda failure: None).take(walk([mailbox]))
         for mail in SAMPLE_MAIL.glob("*.eml"):
             users.files.put(INBOX + mail.stem, f"Date: {format_datetime(now())}\n".encode() + mail.read_bytes())
 

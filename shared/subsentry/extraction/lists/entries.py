@@ -129,7 +129,7 @@ class Entries:
                     "Amounts such as “{value}” on line {line} have no clear currency and stay unknown. "
                     "Add a currency column, "
                     "or run “subsentry settings currency {code}” with yours, then scan again.",
-                    value=f"{cell.unit}{cell.text}",
+                    value=cell.unit + cell.text,
                     line=line.number,
                     code=currencies().shared[marks[0]][0] if marks else "EUR",
                 )

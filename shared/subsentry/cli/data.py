@@ -1,0 +1,101 @@
+"""`subsentry export`, `restore`, `reread` and `push`."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from subsentry.cli.aws import operating, stack_options
+from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.jobs import backup
+from subsentry.model.phrase import Phrase, Refusal, _
+from subsentry.model.source import Source
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@shared_options
+@pass_context
+def export(context: Context, file: Path | None) -> None:
+    """Write all your data, mail included, to a zip file.
+
+    \b
+    Example:
+      subsentry export ~/Backups/subsentry.zip
+    """
+    file = file or Path(f"subsentry-{context.account.today(context.now())}.zip")
+    unfinished = file.with_name(f".{file.name}.part")  # An older export of the same name survives a failure.
+    try:
+        with os.fdopen(os.open(unfinished, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
+            backup.write_export(context.account, stream)
+        unfinished.replace(file)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    context.echo(str(file.resolve()))
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@shared_options
+@pass_context
+def restore(context: Context, file: Path) -> None:
+    """Add an export, from here or from the bot's /export, to your data. Nothing is overwritten.
+
+    \b
+    Example:
+      subsentry restore ~/Backups/subsentry.zip
+    """
+    try:
+        with file.open("rb") as stream:
+            context.echo(_("Records added: {count}", count=backup.restore(context.account, stream)))
+    except Refusal as refusal:
+        context.fail(_("{name}: {cause}", name=file, cause=refusal.cause))
+
+
+@click.command()
+@click.option("--aws", is_flag=True, help="Do it for every user of the stack, not for this machine.")
+@stack_options
+@pass_context
+def reread(context: Context, aws: bool, stack: str, region: str | None) -> None:
+    """Read stored mail again with today's parser and settings. Decisions stay, and nothing past is announced.
+
+    \b
+    Examples:
+      subsentry reread
+      subsentry reread --aws
+    """
+    from subsentry.jobs import reread as job
+
+    failed = []
+
+    def report(source: Source, cause: Phrase) -> None:
+        failed.append(source)
+        context.echo(
+            _("{name}: {cause}", name=source.id[:8] if aws else source.title, cause=cause), err=True, fg="yellow"
+        )
+
+    if aws:
+        with operating(stack, region) as operator:
+            users = operator.users(operator.working_stack())
+            changed = sum(job.reread(users.account(user), context.now(), report) for user in users.everyone())
+    else:
+        changed = job.reread(context.account, context.now(), report)
+    context.echo(_("Documents that now read differently: {count}", count=changed))
+    if failed:
+        sys.exit(1)
+
+
+@click.command()
+@stack_options
+@pass_context
+def push(context: Context, stack: str, region: str | None) -> None:
+    """Copy this machine's mail, decisions and sent marks to the owner's account on AWS. Safe to repeat.
+
+    \b
+    Example:
+      subsentry scan takeout.zip && subsentry push
+    """
+    with operating(stack, region) as operator:
+        owner = operator.users(operator.working_stack()).owner()
+        context.echo(_("Records added: {count}", count=backup.push(context.account, owner)))

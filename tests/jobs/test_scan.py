@@ -1,0 +1,55 @@
+from datetime import date
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from subsentry.adapters.cores import on_every_core
+from subsentry.jobs import scan as job
+from subsentry.jobs.ingest import Arrival
+from subsentry.model.settings import Settings
+from subsentry.model.source import Channel
+from subsentry.reading.files import Item, walk
+from tests.builders import mail
+from tests.evidence import noon
+
+NOW = noon("2026-12-31")
+ARRIVAL = Arrival(Channel.SCAN, NOW, date(2026, 12, 31))
+ITEMS = list(walk([Path(__file__).parents[1] / "samples"]))
+
+
+def both_ways(item):
+    return [job.examine(item, Settings(), ARRIVAL, shortcut) for shortcut in (True, False)]
+
+
+def test_the_shortcut_changes_no_finding():
+    assert all(quick == slow for quick, slow in map(both_ways, ITEMS))
+
+
+@given(st.integers(1, 6), st.sampled_from(["</b><b>", "<!-- -->", "&shy;", "&#8203;", "<wbr>", "<span></span>"]))
+def test_the_shortcut_sees_a_word_however_the_markup_cuts_it(at, cut):
+    word = "Ｒｅｃｅｉｐｔ"[:at] + cut + "receipt"[at:]
+    html = f"<p><b>{word}</b></p><table><tr><td>Total</td><td>9.99 CHF</td></tr></table>"
+    quick, slow = both_ways(Item("a.eml", mail("", html=html, subject="Hello"), 0))
+    assert quick == slow and quick.sources
+
+
+def test_every_core_stores_what_one_would(users, monkeypatch):
+    monkeypatch.setattr(job, "BATCH_ITEMS", 4)
+    one, every = users.account("one"), users.account("every")
+    job.Scan(one, NOW, pytest.fail).take(ITEMS[:40])
+    job.Scan(every, NOW, pytest.fail).take(ITEMS[:40], on_every_core)
+    assert one.sources() == every.sources() != []
+
+
+def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account, monkeypatch):
+    def interrupted():
+        yield from ITEMS[:10]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(job, "BATCH_ITEMS", 4)
+    with pytest.raises(KeyboardInterrupt):
+        job.Scan(account, NOW, pytest.fail).take(interrupted())
+    (second := job.Scan(account, NOW, pytest.fail)).take(ITEMS[:20])
+    assert (second.skipped, len(second.added), len(account.sources())) == (8, 12, 20)
