@@ -1,3 +1,6 @@
+import tomllib
+from importlib.resources import files
+
 import pytest
 
 from subsentry.language.catalogue import find_service, mentioned_in, only_service_at, service, services_at, store_link
@@ -52,3 +55,10 @@ def test_every_name_finds_its_own_service_and_every_bundle_is_complete():
     for each in map(service, load("services.toml")["services"]):
         assert {find_service(name) for name in (each.name, *each.aliases)} == {each}
         assert all(map(service, each.includes))
+
+
+def test_every_link_in_the_catalogue_is_one_web_address():
+    services = tomllib.loads((files("subsentry.language") / "data" / "services.toml").read_text("utf-8"))["services"]
+    links = [entry["cancel_url"] for entry in services.values() if "cancel_url" in entry]
+    assert links
+    assert [link for link in links if not str(link).startswith("https://")] == []
