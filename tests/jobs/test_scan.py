@@ -53,3 +53,25 @@ def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account, m
         job.Scan(account, NOW, pytest.fail).take(interrupted())
     (second := job.Scan(account, NOW, pytest.fail)).take(ITEMS[:20])
     assert (second.skipped, len(second.added), len(account.sources())) == (8, 12, 20)
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("We have clarified how your subscription renews. It stays at $9.99 a month.", []),
+        ("The price of your subscription will increase from $9.99 to $12.99 a month on March 1, 2027.", ["price_change"]),
+    ],
+)
+def test_a_notice_about_something_else_is_read_only_if_it_slips_in_a_new_price(text, kinds):
+    quick, slow = both_ways(Item("a.eml", mail(text, subject="Updates to our terms of service"), 0))
+    assert quick == slow
+    assert [finding.kind for source, _ in quick.sources for finding in source.findings] == kinds
+
+
+def test_a_forward_is_not_dismissed_by_the_subject_that_its_forwarder_typed():
+    text = (
+        "---------- Forwarded message ---------\nFrom: Calm <billing@calm.com>\nDate: Dec 1, 2026\n"
+        "Subject: Your receipt\n\nAmount paid $69.99 for your yearly subscription."
+    )
+    quick, slow = both_ways(Item("a.eml", mail(text, subject="Updates to our terms of service"), 0))
+    assert quick == slow and quick.sources

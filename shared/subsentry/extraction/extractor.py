@@ -12,7 +12,7 @@ from subsentry.extraction.google_play import read_google_play
 from subsentry.extraction.page import Page, lay_out
 from subsentry.extraction.passage import Quoted
 from subsentry.extraction.patreon import read_patreon
-from subsentry.extraction.screening import looks_like_billing
+from subsentry.extraction.screening import is_dismissed, looks_like_billing
 from subsentry.extraction.vendors import third_party, vendor_of
 from subsentry.language.catalogue import Service, find_service
 from subsentry.language.names import without_legal_form
@@ -29,7 +29,7 @@ _TAGLINE = re.compile(r":\s|\s[-–—|]\s")
 
 def extract(document: Document, home_currency: str | None = None, extra_words: Sequence[str] = ()) -> list[Finding]:
     """One finding for each subscription that the document reports on."""
-    if document.own or not looks_like_billing(document, extra_words):
+    if document.own or not looks_like_billing(document, extra_words) or is_dismissed(document):
         return []
     body = PageReader(lay_out(document, document.rows or document.plain_rows, home_currency))
     if body.refuses():

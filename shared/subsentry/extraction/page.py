@@ -21,8 +21,10 @@ LABEL_TABLES = ("date", "length", "name", "price")
 WRAPPED_LINE = range(55, 130)
 
 _URL = re.compile(r"[<\[(]?https?://[^\s<>]+>?")
+_MAY_BREAK = re.compile(r"[。!?\n]|\.\s|://")
 _SENTENCE_END = re.compile(
     r"""
+    (?<=[。!?.]) (?:
       (?<=[。!?]) (?=[^\x00-\x7f])                        # Chinese and Japanese leave no space
     | (?<=[。!?]) \s
     | (?<=[^\W\d]{2}\.) (?<!\b(?i:no|nr|rs|mr|ms|co|st|vs|ca)\.) (?<!\b(?i:inc|ltd|ust)\.)
@@ -31,6 +33,7 @@ _SENTENCE_END = re.compile(
     | (?<=\d\d\d\.) \s (?=[A-ZÀ-Ý])                       # after a year, but not in "13. März"
     | (?<=[.,]\d\d\.) \s (?=[A-ZÀ-Ý])                     # after a price
     | (?<=[)€]\.) \s
+    )
     """,
     re.VERBOSE,
 )
@@ -126,6 +129,8 @@ def _continues(line: str, following: str) -> bool:
 
 
 def _sentences(cell: str) -> list[str]:
+    if len(cell) <= LONGEST_PASSAGE and not _MAY_BREAK.search(cell):
+        return [cell.strip()] if any(map(str.isalnum, cell)) else []
     blocks = (_URL.sub("", block) for block in cell.split("\n"))
     sentences = (sentence.strip() for block in blocks for sentence in _SENTENCE_END.split(block))
     pieces = (wrap(s, LONGEST_PASSAGE) if len(s) > LONGEST_PASSAGE else [s] for s in sentences)

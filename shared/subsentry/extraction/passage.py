@@ -56,6 +56,8 @@ class Passage:
     def __post_init__(self) -> None:
         self.has_digits = bool(_DIGIT.search(self.text))
         self._meanings = {hit.meaning for hit in self.hits}
+        if not self.has_digits:
+            self.amounts, self.dates, self.ranges = [], [], []
 
     def mute(self, start: int, end: int) -> None:
         """Words in this span tell of no event."""
@@ -95,11 +97,11 @@ class Passage:
 
     @cached_property
     def amounts(self) -> list[Found[Money]]:
-        return find_amounts(self.text, self.locale) if self.has_digits else []
+        return find_amounts(self.text, self.locale)
 
     @cached_property
     def dates(self) -> list[Found[date]]:
-        return find_dates(self.text, self.locale) if self.has_digits else []
+        return find_dates(self.text, self.locale)
 
     @cached_property
     def ranges(self) -> list[Found[tuple[date, date]]]:

@@ -1,27 +1,50 @@
-"""The quick test of whether a document is worth a close read."""
+"""The quick tests of whether a document is worth a close read.
 
-from collections.abc import Sequence
-from functools import lru_cache
+They ignore spaces, so that a mail's text gives the same answer before it is laid out as after.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import chain
 
 from ahocorasick_rs import AhoCorasick
 
-from subsentry.language.words import fold, languages, phrases_of
+from subsentry.extraction.page import LONGEST_PASSAGE
+from subsentry.language.words import Vocabulary, detect_language, fold, languages, phrases_of, vocabulary_of
 from subsentry.reading.document import Document
+
+# Money that came in may be a refund, and a notice about anything else may slip in a new price.
+UNLESS = {"incoming": "event.refund", "unrelated": "event.price_change"}
 
 
 def looks_like_billing(document: Document, extra_words: Sequence[str] = ()) -> bool:
     """Whether the subject, the body or an attachment holds a billing word of any language."""
-    bodies = (document.rows, document.plain_rows, *(attachment.rows for attachment in document.attachments))
-    texts = chain([document.subject or ""], (" ".join(chain.from_iterable(rows)) for rows in bodies))
-    return any(has_billing_word(text, extra_words) for text in texts)
+    return any(has_billing_word(text, extra_words) for text in _texts(document))
 
 
 def has_billing_word(text: str, extra_words: Sequence[str] = ()) -> bool:
-    """Spaces are ignored, so that a mail's text gives the same answer before it is laid out as after."""
     # At the foot of every newsletter.
     text = _squeezed(text).replace("unsubscri", " ")
     return bool(_keywords(tuple(extra_words)).find_matches_as_indexes(text))
+
+
+def is_dismissed(document: Document) -> bool:
+    return subject_dismisses(document.subject or "", _texts(document))
+
+
+def subject_dismisses(subject: str, texts: Iterable[str]) -> bool:
+    """The subject tells only of something else, such as a parcel, new terms or a payment to the reader."""
+    subject = subject[:LONGEST_PASSAGE]
+    events = {hit.key for hit in vocabulary_of(detect_language(subject)).find(subject) if hit.table == "event"}
+    topic = next((topic for topic in UNLESS if topic in events), None)
+    if topic is None or events - UNLESS.keys() - ({"paid", "bill"} if topic == "incoming" else set()):
+        return False
+    return not any(_unspaced(UNLESS[topic]).find(_squeezed(text)) for text in texts)
+
+
+def _texts(document: Document) -> Iterator[str]:
+    bodies = (document.rows, document.plain_rows, *(attachment.rows for attachment in document.attachments))
+    return chain([document.subject or ""], (" ".join(chain.from_iterable(rows)) for rows in bodies))
 
 
 def _squeezed(text: str) -> str:
@@ -32,3 +55,10 @@ def _squeezed(text: str) -> str:
 def _keywords(extra_words: tuple[str, ...]) -> AhoCorasick:
     words = [word for code in languages() for word in phrases_of(code)["language.billing"]]
     return AhoCorasick([_squeezed(word) for word in (*words, *extra_words) if word.strip()])
+
+
+@cache
+def _unspaced(meaning: str) -> Vocabulary:
+    """The meaning's phrases in every language, as they stand in text without spaces."""
+    phrases = chain.from_iterable(phrases_of(code)[meaning] for code in languages())
+    return Vocabulary((meaning, f"*{phrase.replace(' ', '').strip('_').replace('…', '*…*')}*") for phrase in phrases)

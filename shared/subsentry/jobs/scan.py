@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from subsentry.extraction import PARSER_VERSION, has_billing_word
+from subsentry.extraction import PARSER_VERSION, has_billing_word, subject_dismisses
 from subsentry.jobs.account import Account
 from subsentry.jobs.ingest import Arrival, readings_of, within_lookback
 from subsentry.model.phrase import Phrase
@@ -36,9 +36,8 @@ class Outcome:
 
 
 def examine(item: Item, settings: Settings, arrival: Arrival, shortcut: bool = True) -> Outcome:
-    """The shortcut passes over mail with no billing word before laying it out. It changes no finding."""
-    text = preview(item.data, item.name) if shortcut else None
-    if text is not None and not has_billing_word(text, settings.billing_words):
+    """The shortcut passes over mail that the extractor would refuse, before laying it out. It changes no finding."""
+    if shortcut and _is_plainly_not_billing(item.data, settings):
         return Outcome(item.name, documents=1)
     try:
         readings = readings_of(item.data, item.name, settings)
@@ -46,7 +45,16 @@ def examine(item: Item, settings: Settings, arrival: Arrival, shortcut: bool = T
         return Outcome(item.name, problems=[error.cause])
     kept = [reading for reading in readings if within_lookback(reading, settings, arrival.day)]
     sources = [(arrival.source(reading), reading.document.raw) for reading in kept]
-    return Outcome(item.name, len(readings), sources, [problem for reading in readings for problem in reading.problems])
+    return Outcome(item.name, len(readings), sources, tuple(problem for reading in readings for problem in reading.problems))
+
+
+def _is_plainly_not_billing(data: bytes, settings: Settings) -> bool:
+    mail = preview(data)
+    if mail is None:
+        return False
+    if not has_billing_word(mail.text, settings.billing_words):
+        return True
+    return subject_dismisses(mail.subject, [mail.text]) and not mail.may_be_forward
 
 
 def _examine_batch(

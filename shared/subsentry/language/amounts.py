@@ -18,7 +18,7 @@ LONGEST_NUMBER = 24
 LONGEST_MARK = 24
 MINUS = "-−–"
 MYRIADS = {"千": 1000, "천": 1000, "万": 10_000, "萬": 10_000, "만": 10_000}
-NUMBER = r"""(?x)
+NUMBER = r"""(?x) (?=[\d.])
     (?: \d{1,4}(?:\.\d\d?)?[万萬만] (?:\ ?\d[千천])? (?:\ ?\d,\d{3}(?=[円元원])|\ ?\d{1,4}(?=[円元원]))?   # 1万2000
       | \d[千천] (?:\d{1,3}(?=[円元원]))?
       | (?<![:/]) [1-9]\d{0,2} (?:\ \d{3}){1,3} (?:[.,]\d\d?)? (?![\d%]|[.,]\d)                       # 1 200,00
@@ -93,6 +93,8 @@ def _share_out(first: _Figure, second: _Figure) -> None:
 
 
 def _amount(text: str, figure: _Figure, locale: Locale) -> Found[Money] | None:
+    if not (figure.lead or figure.trail or "€" in figure.digits):
+        return None
     _drop_false_marks(text, figure, locale)
     _drop_neighbour(figure, locale)
     mark = _mark(figure)

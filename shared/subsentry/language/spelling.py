@@ -39,9 +39,13 @@ def meanings(key: str) -> dict[str, str]:
 
 def any_of(words: Iterable[str], *, starts_word: bool = False, ends_word: bool = False) -> str:
     """A pattern for the longest of `words`, which matches nothing when there are none."""
-    choices = "|".join(re.escape(word) for word in sorted(words, key=lambda word: (-len(word), word)))
+    words = sorted(words, key=lambda word: (-len(word), word))
+    if not words:
+        return "(?!)"
+    # One look at the first letter saves trying every word at every position.
+    initials = re.escape("".join(sorted({word[0] for word in words})))
     edge = f"(?!(?<={LETTER}){LETTER})"
-    return f"{edge * starts_word}(?:{choices or '(?!)'}){edge * ends_word}"
+    return f"(?:(?=[{initials}]){edge * starts_word}(?:{'|'.join(map(re.escape, words))}){edge * ends_word})"
 
 
 def lowered(text: str) -> str:

@@ -20,6 +20,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
@@ -28,8 +29,9 @@ LONGEST_GAP = 50
 FIRST_UNSPACED_LETTER = "\u1100"  # Korean, Japanese and Chinese words do not end at a space
 _SPACED = frozenset(filter(str.isalpha, map(chr, range(ord(FIRST_UNSPACED_LETTER)))))
 _FOLDER = files("subsentry.language") / "data" / "words"
-_UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)}
-_PLAIN = _UNACCENTED | str.maketrans("’‘‐‑\n", "''-- ")
+_UNACCENTED = {letter: unicodedata.normalize("NFD", letter)[0] for letter in map(chr, range(0xC0, 0x180))}
+_PLAIN = _UNACCENTED | dict(zip("’‘‐‑", "''--", strict=True))
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 
 
 class Hit(NamedTuple):
@@ -85,7 +87,10 @@ class Vocabulary:
 
     def find(self, text: str) -> list[Hit]:
         """For a sentence or a cell: the hits that no longer phrase hides, in order."""
-        hits = sorted(dict.fromkeys(self.find_all(text)), key=lambda hit: hit.start)
+        hits = list(self.find_all(text))
+        if len(hits) < 2:
+            return [] if hits and hits[0].key == "none" else hits
+        hits = sorted(dict.fromkeys(hits), key=attrgetter("start"))
         hidden: set[Hit] = set()
         earlier: dict[str, list[Hit]] = {}
         for hit in hits:
@@ -117,8 +122,9 @@ class Vocabulary:
 
 def fold(text: str) -> str:
     """Lower case without accents, letter for letter, so that positions hold in the original."""
-    lower = text.replace("İ", "i").lower()
-    return lower if lower.isascii() and "\n" not in lower else lower.translate(_PLAIN)
+    lower = text.replace("İ", "i").lower().replace("\n", " ")
+    # Several times as fast as `translate`, which looks every letter up.
+    return lower if lower.isascii() else _NOT_PLAIN.sub(lambda letter: _PLAIN[letter[0]], lower)
 
 
 def spellings(piece: str) -> list[str]:

@@ -21,6 +21,13 @@ LONGEST_GAP = 60
 # A shorter word of another language is too often a word of this one: "2 set", "3 out of 5".
 SHORTEST_FOREIGN_MONTH = 4
 
+STARTS = rf"(?=\d)(?<![\d#$€£¥])(?<!{LETTER})(?<!\d[./:])"
+THREE_NUMBERS = re.compile(rf"{STARTS}(\d{{1,4}})([-/]|\. ?| / )(\d\d?)\2(\d{{1,4}})(?!\d|[./]\d)")
+TWO_NUMBERS = re.compile(rf"{STARTS}(\d\d?)(?:/(\d\d?)(?![\d/]|[.,]\d)|\.(\d\d?)\.(?!\d))")
+# Quick tests, which most text fails.
+JOINED_NUMBERS = re.compile(r"/ ?\d|[-.] ?\d\d?[-.]")
+MONTH_COUNTER = re.compile("[月월]")
+
 
 @dataclass(frozen=True, slots=True)
 class WrittenDate:
@@ -43,7 +50,7 @@ def calendar_day(year: int, month: int, day: int) -> date | None:
 def written_dates(text: str, language: str | None) -> list[Found[WrittenDate]]:
     """Where shapes overlap, as in `Qty 1 March 5, 2026`, one with a year wins, and then the earlier shape."""
     found = [
-        *(() if text.isascii() else _with_counters(text)),
+        *(_with_counters(text) if MONTH_COUNTER.search(text) else ()),
         *_numeric(text, language),
         *_with_month_names(text, language),
     ]
@@ -106,15 +113,16 @@ def _with_counters(text: str) -> Iterator[Found[WrittenDate]]:
 
 
 def _numeric(text: str, language: str | None) -> Iterator[Found[WrittenDate]]:
-    starts = rf"(?<![\d#$€£¥])(?<!{LETTER})(?<!\d[./:])"
-    for match in re.finditer(rf"{starts}(\d{{1,4}})([-/]|\. ?| / )(\d\d?)\2(\d{{1,4}})(?!\d|[./]\d)", text):
+    if not JOINED_NUMBERS.search(text):
+        return
+    for match in THREE_NUMBERS.finditer(text):
         # Dashes that run on belong to an order or telephone number.
         around = text[max(match.start() - 2, 0) : match.start()] + "|" + text[match.end() : match.end() + 2]
         if match[2] == "-" and re.search(r"\w-\||\|-\d", around):
             continue
         if written := _three_numbers(match[1], match[3], match[4], match[2], language):
             yield Found(written, *match.span())
-    for match in re.finditer(rf"{starts}(\d\d?)(?:/(\d\d?)(?![\d/]|[.,]\d)|\.(\d\d?)\.(?!\d))", text):
+    for match in TWO_NUMBERS.finditer(text):
         first, second = int(match[1]), int(match[2] or match[3])
         if spelling_of(language).get("year_first"):
             yield Found(WrittenDate(None, first, second, doubtful=True), *match.span())

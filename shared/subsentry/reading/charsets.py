@@ -5,6 +5,7 @@ import re
 import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import islice
 
 BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 ALIASES = {"windows-31j": "cp932", "windows-874": "cp874", "windows-949": "cp949", "sjis-win": "cp932"}
@@ -26,13 +27,15 @@ CHARSET = re.compile(r"utf-(?:7|8|16)|cp\d|iso|gb|big5|shift_jis|euc_|koi8|mac-|
 SEVEN_BIT = frozenset({"utf-7", "hz", "iso2022_kr"})
 JIS_ESCAPE = re.compile(rb"\x1b(?:\$[B@]|\(I)")
 HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+# The second byte of a character may be in ASCII.
+FOREIGN_WORD = re.compile(rb"[\x80-\xff](?:[\x80-\xff]|(?<=[\x80-\xff])[0-~])*+")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 # What a program declares when nobody chose.
 DEFAULTS = frozenset({"utf-8", "cp1252"})
 # Western words have an accent here and there; Cyrillic words are outside ASCII from end to end.
 RUN_LENGTHS = {"cp1252": range(1, 4), "cp1251": range(3, 40), "koi8-r": range(3, 40)}
-SAMPLE_BYTES = 4096
+SAMPLE_WORDS, SAMPLE_BYTES = 100, 1000
 ENOUGH_BYTES = 24
 # How much likelier another charset must look before it overrules the declared one.
 BENEFIT_OF_THE_DOUBT = 0.3
@@ -79,8 +82,7 @@ def _decode_jis(data: bytes) -> str:
 
 
 def _likeliest(data: bytes, declared: str | None) -> str:
-    first = HIGH_BYTE.search(data)
-    sample = data[first.start() if first else 0 :][:SAMPLE_BYTES]
+    sample = b" ".join(word[0] for word in islice(FOREIGN_WORD.finditer(data), SAMPLE_WORDS))[:SAMPLE_BYTES]
     if _is_damaged_utf8(sample):
         return "utf-8"
     common = _common_characters()
@@ -88,6 +90,8 @@ def _likeliest(data: bytes, declared: str | None) -> str:
         too_short_to_doubt = len(HIGH_BYTE.findall(sample)) < ENOUGH_BYTES
         if declared not in common or (too_short_to_doubt and "\ufffd" not in sample.decode(declared, "replace")):
             return declared
+    if declared in common and _familiarity(sample, declared) + BENEFIT_OF_THE_DOUBT > 1:
+        return declared  # No other could overrule it.
     return max(common, key=lambda codec: _familiarity(sample, codec) + BENEFIT_OF_THE_DOUBT * (codec == declared))
 
 
@@ -101,7 +105,7 @@ def _familiarity(sample: bytes, codec: str) -> float:
     runs = NOT_ASCII.findall(sample.decode(codec, "replace"))
     words = [run for run in runs if codec not in RUN_LENGTHS or len(run) in RUN_LENGTHS[codec]]
     common = _common_characters()[codec]
-    return sum(letter in common for word in words for letter in word) / max(1, sum(map(len, runs)))
+    return sum(map(common.__contains__, "".join(words))) / max(1, sum(map(len, runs)))
 
 
 @cache

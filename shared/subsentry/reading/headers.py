@@ -24,15 +24,16 @@ class Headers:
 
     @classmethod
     def parse(cls, mail: bytes) -> "Headers":
-        found = FIELD.findall(head_of(mail))
-        charset = CHARSET.search(mail, 0, 16 * LONGEST_FIELD)
+        head = head_of(mail)
+        found = FIELD.findall(head)
+        charset = None if head.isascii() and b"\x1b" not in head else CHARSET.search(mail, 0, 16 * LONGEST_FIELD)
         fields = {name.decode().lower(): value for name, value in reversed(found)}
         return cls(fields, charset[1].decode() if charset else None)
 
     def get(self, name: str) -> str:
         """One line of text; empty if the field is missing."""
-        value = self.fields.get(name)
-        return clean(self._decoded(value[:LONGEST_FIELD])) if value else ""
+        value = self.fields.get(name, b"")[:LONGEST_FIELD]
+        return clean(self._decoded(value) if b"=?" in value else decode(value, self.charset))
 
     def _decoded(self, value: bytes) -> str:
         # A character may be split over two encoded words, so neighbours are joined before they are decoded.

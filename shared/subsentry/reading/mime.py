@@ -56,7 +56,7 @@ def parse_mail(data: bytes, depth: int = 0) -> Mail:
     """`depth` is how far down in other mails this one is."""
     data = _fold_stray_lines(data)
     headers = Headers.parse(data)
-    if data.count(b"=?") <= MOST_ENCODED_WORDS:
+    if len(data) < 8 * MOST_ENCODED_WORDS or data.count(b"=?") <= MOST_ENCODED_WORDS:
         with suppress(ParseError):
             return Mail(headers, _fast_parts(data, depth))
     return Mail(headers, tuple(_lenient_parts(message_from_bytes(data, _LenientPart), depth)))

@@ -2,34 +2,51 @@
 
 import re
 from html import unescape
+from typing import NamedTuple
 
 from subsentry.reading.document import Unreadable
-from subsentry.reading.formats import Format, bare_mail, file_text, is_html, sniff
+from subsentry.reading.formats import file_text, is_html
+from subsentry.reading.forward_words import vocabulary
+from subsentry.reading.headers import FIELD
 from subsentry.reading.limits import MOST_BYTES
-from subsentry.reading.mbox import is_mbox
 from subsentry.reading.mime import Part, parse_mail
 from subsentry.reading.rows import clean
 
 # A style sheet, or any tag. Whatever this leaves in, such as hidden text, can only send a mail on to be read in full.
-MARKUP = re.compile(r"<(?:style\b[^<>]*+>[^<]*+</style|[a-zA-Z/!][^<>]*+)>")
+MARKUP = re.compile(r"<(?:style\b[^>]*+>[^<]*+</style|[a-zA-Z/!])[^>]*+>")
+ONLY_IN_MAIL = ("message-id", "mime-version", "content-type")
 
 
-def preview(data: bytes, name: str) -> str | None:
-    """The subject and the text, in no layout. None for anything else than one mail with no documents attached."""
+class Preview(NamedTuple):
+    subject: str
+    text: str
+    """The subject, then the body in no layout."""
+
+    @property
+    def may_be_forward(self) -> bool:
+        """Then the subject that counts is in the text."""
+        return bool(vocabulary().subject_label.search(self.text))
+
+
+def preview(data: bytes) -> Preview | None:
+    """None for anything else than one mail, as a mail program wrote it, with no documents attached."""
+    if len(data) > MOST_BYTES or not FIELD.match(data):
+        return None
     try:
-        if len(data) > MOST_BYTES or is_mbox(data) or sniff(data, name) is not Format.MAIL:
-            return None
-        mail = parse_mail(bare_mail(data))
+        mail = parse_mail(data)
     except Unreadable:
         return None
-    if not all(part.is_body for part in mail.parts):
+    fields = mail.headers.fields
+    if "from" not in fields or fields.keys().isdisjoint(ONLY_IN_MAIL) or not all(part.is_body for part in mail.parts):
         return None
-    return clean(" ".join([mail.headers.get("subject"), *map(_words, mail.parts)]))
+    subject = mail.headers.get("subject")
+    return Preview(subject, clean(" ".join([subject, *map(_words, mail.parts)])))
 
 
 def _words(part: Part) -> str:
     text = file_text(part.data, part.parameters.get("charset")) if part.type == "text/html" else part.text()
     if part.type == "text/html" or is_html(text):
-        # Collapsed first, since most of a mail's HTML is indentation.
-        return unescape(" ".join(MARKUP.sub("", text).split()))
+        # The last mark ends any tag left open, which would be searched to the end again and again.
+        # The rest is collapsed first, since most of a mail's HTML is indentation.
+        return unescape(" ".join(MARKUP.sub("", f"{text}>").split()))
     return text.replace(">", "")  # A forward's quote marks may stand inside a phrase.

@@ -7,14 +7,12 @@ from itertools import pairwise
 from subsentry.reading.document import Row
 
 UNSEEN = re.compile(
-    r"""
-    [\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]   # control characters and broken pairs
-    | [\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]   # zero width
-    | [™℠]                   # normalising would make these letters of the name before them
-    | (?<=\d)[⁰¹²³⁴-⁹]+      # and this footnote a digit of the price
-    """,
-    re.VERBOSE,
+    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff"  # control characters and broken pairs
+    r"\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff"  # zero width
+    r"™℠]"  # normalising would make these letters of the name before them
 )
+# Normalising would make this a digit of the price. It looks behind after its first digit, which is faster.
+FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹](?<=\d.)[⁰¹²³⁴-⁹]*")
 GAP = re.compile(r"\t|[ \u00a0\u3000]{2}")
 # A cell with more lines than this is a column of the page, not a value in a table.
 TALLEST_CELL = 12
@@ -23,7 +21,9 @@ TALLEST_CELL = 12
 def clean(text: str) -> str:
     """One trimmed, normalised line."""
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFKC", UNSEEN.sub("", text))
+        text = UNSEEN.sub("", text)
+        if not unicodedata.is_normalized("NFKC", text):
+            text = unicodedata.normalize("NFKC", FOOTNOTE.sub("", text))
     return " ".join(text.split())
 
 
