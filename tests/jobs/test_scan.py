@@ -59,7 +59,10 @@ def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account, m
     ("text", "kinds"),
     [
         ("We have clarified how your subscription renews. It stays at $9.99 a month.", []),
-        ("The price of your subscription will increase from $9.99 to $12.99 a month on March 1, 2027.", ["price_change"]),
+        (
+            "The price of your subscription will increase from $9.99 to $12.99 a month on March 1, 2027.",
+            ["price_change"],
+        ),
     ],
 )
 def test_a_notice_about_something_else_is_read_only_if_it_slips_in_a_new_price(text, kinds):

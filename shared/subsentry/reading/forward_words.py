@@ -23,7 +23,6 @@ class Vocabulary:
     languages: dict[str, list[str]]
     """Of each label for the sender, and of each word for "wrote"."""
     any_label: re.Pattern[str]
-    subject_label: re.Pattern[str]
     wrote: re.Pattern[str]
     on_behalf: re.Pattern[str]
 
@@ -55,7 +54,6 @@ def vocabulary() -> Vocabulary:
         fields=kinds_of(*FIELDS),
         languages=languages,
         any_label=re.compile(rf"(?:{any_of(*FIELDS)}|CC) ?:"),
-        subject_label=re.compile(rf"(?:{any_of('subject')}) ?:", re.IGNORECASE),
         wrote=re.compile(any_of("wrote")),
         on_behalf=re.compile(rf"(?<=[\s>\]])(?:{any_of('on_behalf')}) ", re.IGNORECASE),
     )

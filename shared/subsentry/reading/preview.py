@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from subsentry.reading.document import Unreadable
 from subsentry.reading.formats import file_text, is_html
-from subsentry.reading.forward_words import vocabulary
+from subsentry.reading.forward_words import fold, vocabulary
 from subsentry.reading.headers import FIELD
 from subsentry.reading.limits import MOST_BYTES
 from subsentry.reading.mime import Part, parse_mail
@@ -25,7 +25,8 @@ class Preview(NamedTuple):
     @property
     def may_be_forward(self) -> bool:
         """Then the subject that counts is in the text."""
-        return bool(vocabulary().subject_label.search(self.text))
+        text = fold(self.text)
+        return any(f"{label}:" in text for label, field in vocabulary().fields.items() if field == "subject")
 
 
 def preview(data: bytes) -> Preview | None:
@@ -47,6 +48,5 @@ def _words(part: Part) -> str:
     text = file_text(part.data, part.parameters.get("charset")) if part.type == "text/html" else part.text()
     if part.type == "text/html" or is_html(text):
         # The last mark ends any tag left open, which would be searched to the end again and again.
-        # The rest is collapsed first, since most of a mail's HTML is indentation.
-        return unescape(" ".join(MARKUP.sub("", f"{text}>").split()))
+        return unescape(MARKUP.sub("", f"{text}>"))
     return text.replace(">", "")  # A forward's quote marks may stand inside a phrase.

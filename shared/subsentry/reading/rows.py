@@ -20,11 +20,18 @@ TALLEST_CELL = 12
 
 def clean(text: str) -> str:
     """One trimmed, normalised line."""
-    if not (text.isascii() and text.isprintable()):
-        text = UNSEEN.sub("", text)
-        if not unicodedata.is_normalized("NFKC", text):
-            text = unicodedata.normalize("NFKC", FOOTNOTE.sub("", text))
-    return " ".join(text.split())
+    text = " ".join(text.split())
+    if text.isascii() and text.isprintable():
+        return text
+    # Normalising is slow, and most words do not need it.
+    words = UNSEEN.sub("", text).split()
+    return " ".join([word if word.isascii() else _normalised(word) for word in words])
+
+
+def _normalised(word: str) -> str:
+    if unicodedata.is_normalized("NFKC", word):
+        return word
+    return " ".join(unicodedata.normalize("NFKC", FOOTNOTE.sub("", word)).split())
 
 
 def split_cells(line: str) -> Row:
