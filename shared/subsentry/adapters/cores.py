@@ -1,5 +1,6 @@
 """`map` over every core. Only the command line uses it: Lambda has no shared memory, so no process pools."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,8 @@ B = TypeVar("B")
 WORTH_A_POOL = 4
 # Enough that no worker waits while the parent stores results, and few enough that memory stays flat.
 QUEUED_FOR_EACH = 4
+# Python looks for cycles every 700 new objects, several times for each mail. Few of them are in one.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def on_every_core(work: Callable[[A], B], batches: Iterable[A]) -> Iterator[B]:
@@ -28,7 +31,8 @@ def on_every_core(work: Callable[[A], B], batches: Iterable[A]) -> Iterator[B]:
     if len(first) < WORTH_A_POOL or cores == 1:
         yield from map(work, chain(first, rest))
         return
-    pool = ProcessPoolExecutor(min(cores, 16), initializer=_follow_parent)
+    gc.freeze()  # What is loaded by now stays, and a worker that looked through it would copy its pages.
+    pool = ProcessPoolExecutor(min(cores, 16), initializer=_start_worker)
     running: deque[Future[B]] = deque()
     try:
         for batch in chain(first, rest):
@@ -41,6 +45,11 @@ def on_every_core(work: Callable[[A], B], batches: Iterable[A]) -> Iterator[B]:
         raise Refusal(_("A worker process died, perhaps for lack of memory. Scan again to go on.")) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    _follow_parent()
 
 
 def _follow_parent() -> None:

@@ -4,14 +4,18 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from subsentry.adapters.folder import Folder, make_private_folder
 from subsentry.adapters.sqlite import SqliteStore
-from subsentry.adapters.telegram import Telegram, telegram_at
-from subsentry.jobs.app import App
-from subsentry.jobs.ports import Messenger
 from subsentry.jobs.users import Users
+
+# Every command opens the home, and few need the bot.
+if TYPE_CHECKING:
+    from subsentry.adapters.telegram import Telegram
+    from subsentry.jobs.app import App
+    from subsentry.jobs.ports import Messenger
 
 DATABASE = "subsentry.sqlite3"
 
@@ -27,12 +31,16 @@ def open_home(home: Path, zone: str | None = None) -> Users:
     return Users(SqliteStore(home / DATABASE), Folder(home), zone or machine_zone())
 
 
-def local_app(users: Users, home: Path, messenger: Messenger, now: Callable[[], datetime]) -> App:
+def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[], datetime]) -> "App":
     """Mail never passes through Telegram, so a workbook sent there links to the files on this machine."""
+    from subsentry.jobs.app import App
+
     return App(users, messenger, now, lambda account, source: (home.resolve() / account.path_of(source)).as_uri())
 
 
-def telegram_from_environment() -> Telegram | None:
+def telegram_from_environment() -> "Telegram | None":
+    from subsentry.adapters.telegram import telegram_at
+
     token = os.environ.get("TELEGRAM_BOT_TOKEN")
     return telegram_at(token) if token else None
 

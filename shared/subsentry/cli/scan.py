@@ -4,18 +4,23 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from subsentry.adapters import imap
 from subsentry.adapters.cores import on_every_core
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.report import out_option, write_report
-from subsentry.jobs import mailbox as remote
 from subsentry.jobs.report import Report
 from subsentry.jobs.scan import Scan
 from subsentry.model.phrase import _, _n
 from subsentry.reading.files import Failure, Item, total_size, walk
+
+# IMAP brings the whole bot with it, which a scan of files need not wait for.
+if TYPE_CHECKING:
+    from subsentry.adapters.imap import Address
+
+Login = tuple["Address", str]
 
 LONG_SCAN_BYTES = 2_000_000
 
@@ -38,28 +43,50 @@ def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool) -
       subsentry scan ~/Downloads/takeout.zip --out ~/Desktop/subscriptions
       subsentry scan imaps://you@example.com@imap.example.com --save-drafts
     """
-    urls = [path for path in paths if path.lower().startswith(imap.SCHEMES)]
+    urls = [path for path in paths if "://" in path and _is_account(path)]
     if save_drafts and not urls:
         raise click.UsageError("--save-drafts needs an imaps:// account among the paths.")
     logins = [login_for(context, url) for url in urls]
     reading = start_scan(context)
     reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]), on_every_core)
-    for address, password in logins:
-        try:
-            with imap.connect(address, password) as mailbox:
-                remote.scan_mailbox(reading, mailbox)
-        except imap.MailboxError as error:
-            reading.fail(str(address), [error.cause])
+    for login in logins:
+        _scan_account(reading, login)
     report = finish_scan(context, reading, out)
     if save_drafts and report.contents.drafts:
-        with imap.connect(*logins[0]) as mailbox:
-            saved = remote.save_drafts(context.account, mailbox, report.contents.drafts, context.now())
-        context.echo(_("New drafts in your Drafts folder: {count}", count=saved))
+        _save_drafts(context, report, logins[0])
     if reading.unread:
         sys.exit(1)
 
 
-def login_for(context: Context, url: str) -> tuple[imap.Address, str]:
+def _is_account(url: str) -> bool:
+    from subsentry.adapters import imap
+
+    return url.lower().startswith(imap.SCHEMES)
+
+
+def _scan_account(reading: Scan, login: Login) -> None:
+    from subsentry.adapters import imap
+    from subsentry.jobs.mailbox import scan_mailbox
+
+    try:
+        with imap.connect(*login) as mailbox:
+            scan_mailbox(reading, mailbox)
+    except imap.MailboxError as error:
+        reading.fail(str(login[0]), [error.cause])
+
+
+def _save_drafts(context: Context, report: Report, login: Login) -> None:
+    from subsentry.adapters import imap
+    from subsentry.jobs.mailbox import save_drafts
+
+    with imap.connect(*login) as mailbox:
+        saved = save_drafts(context.account, mailbox, report.contents.drafts, context.now())
+    context.echo(_("New drafts in your Drafts folder: {count}", count=saved))
+
+
+def login_for(context: Context, url: str) -> Login:
+    from subsentry.adapters import imap
+
     try:
         address = imap.Address.parse(url)
     except imap.MailboxError as error:

@@ -60,6 +60,8 @@ def load(text: str) -> dict[str, Any]:
 
 def _plain(value: object, old: Any = None) -> Any:
     match value:
+        case str() | int() | None:
+            return value
         case Period() | Decimal():
             return str(value)
         case datetime():
@@ -75,11 +77,16 @@ def _plain(value: object, old: Any = None) -> Any:
 
 def _plain_fields(value: Any, old: dict[str, Any]) -> dict[str, Any]:
     record = {key: item for key, item in old.items() if key != "format"}
-    for field in fields(value):
-        item, previous = getattr(value, field.name), record.pop(field.name, None)
-        if (field.default is MISSING or item != field.default) and item != {}:
-            record[field.name] = _plain(item, previous)
+    for name, default in _defaults(value.__class__):
+        item, previous = getattr(value, name), record.pop(name, None)
+        if (default is MISSING or item != default) and item != {}:
+            record[name] = _plain(item, previous)
     return record
+
+
+@cache
+def _defaults(kind: Any) -> tuple[tuple[str, object], ...]:
+    return tuple((field.name, field.default) for field in fields(kind))
 
 
 @cache

@@ -21,6 +21,7 @@ SEPARATOR = rb"""
 """
 FIRST = re.compile(rb"(?:" + codecs.BOM_UTF8 + rb")?\s{0,100}+" + SEPARATOR, re.VERBOSE)
 NEXT = re.compile(rb"\n" + SEPARATOR, re.VERBOSE)
+BLANK = re.compile(rb"(?:" + codecs.BOM_UTF8 + rb")?\s*+")
 LONGEST_SEPARATOR = 512
 ESCAPED = re.compile(rb"\n>(>*+From )")
 
@@ -45,7 +46,7 @@ def split_mbox(chunks: Iterable[bytes]) -> Iterator[Entry]:
         buffer += chunk
         while separator := NEXT.search(buffer, searched):
             end = separator.start() + 1
-            if dropped or buffer[:end].removeprefix(codecs.BOM_UTF8).strip():
+            if dropped or not BLANK.fullmatch(buffer, 0, end):
                 yield _entry(bytes(buffer[:end]), dropped)
                 del buffer[:end]
                 dropped = end = 0
@@ -65,4 +66,4 @@ def _entry(text: bytes, dropped: int) -> Entry:
         message = message[:-1].removesuffix(b"\r")
     if dropped or len(message) > limits.MOST_BYTES:
         return Entry(None, dropped + len(text))
-    return Entry(ESCAPED.sub(rb"\n\1", message) if b">From " in message else message, len(text))
+    return Entry(ESCAPED.sub(rb"\n\1", message), len(text))

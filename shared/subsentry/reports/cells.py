@@ -1,9 +1,10 @@
 """Writing to a sheet so that text stays text and the file always opens."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
 from openpyxl.cell.cell import Cell
@@ -41,27 +42,42 @@ class Value:
     right: bool = False
 
 
+class Look(NamedTuple):
+    number_format: str
+    right: bool
+    font: Font | None
+    fill: str | None
+
+
 def put(sheet: Worksheet, row: int, column: int, value: Value) -> Cell:
     cell = sheet.cell(row, column)
     assert isinstance(cell, Cell)
-    content = value.content
+    _dress(cell, _write(cell, value))
+    return cell
+
+
+def _write(cell: Cell, value: Value) -> Look:
+    content, number_format, font = value.content, "General", value.font
     if isinstance(content, Money):
-        cell.value, cell.number_format = content.rounded, money_format(content.currency)
+        cell.value, number_format = content.rounded, money_format(content.currency)
     elif isinstance(content, date):
-        cell.value, cell.number_format = content, "yyyy-mm-dd"
+        cell.value, number_format = content, "yyyy-mm-dd"
     elif content is not None:
         cell.value = writable(content)
         cell.data_type = "s"  # Else a name that starts with "=" would be a formula.
-    cell.alignment = RIGHT if value.right or isinstance(content, Money) else LEFT
-    if value.link and row <= MOST_LINKS:
-        cell.hyperlink, cell.font = value.link, LINK
-    if value.font:
-        cell.font = value.font
-    if value.fill:
-        cell.fill = PatternFill("solid", fgColor=value.fill)
+    if value.link and cell.row <= MOST_LINKS:
+        cell.hyperlink, font = value.link, font or LINK
     if value.note:
         cell.comment = Comment(writable(value.note), "Subsentry", width=340, height=50 + width_of(value.note) // 2)
-    return cell
+    return Look(number_format, value.right or isinstance(content, Money), font, value.fill)
+
+
+def _dress(cell: Cell, look: Look) -> None:
+    cell.number_format, cell.alignment = look.number_format, RIGHT if look.right else LEFT
+    if look.font:
+        cell.font = look.font
+    if look.fill:
+        cell.fill = PatternFill("solid", fgColor=look.fill)
 
 
 def table(sheet: Worksheet, header: Sequence[str], rows: Sequence[Sequence[Value]], top: int = 1) -> None:
@@ -74,10 +90,23 @@ def table(sheet: Worksheet, header: Sequence[str], rows: Sequence[Sequence[Value
         dimension = sheet.column_dimensions[get_column_letter(column)]
         dimension.width = max(min(widest + 3, WIDEST_COLUMN), dimension.width if top > 1 else 0)
     sheet.row_dimensions[top].height = 24
-    for number, values in enumerate(rows, start=top + 1):
+    _body(sheet, rows, top + 1)
+
+
+def _body(sheet: Worksheet, rows: Sequence[Sequence[Value]], top: int) -> None:
+    """openpyxl is slow to look a style up, so a cell takes that of the first one with its look."""
+    styles: dict[Look, object] = {}
+    for number, values in enumerate(rows, start=top):
         sheet.row_dimensions[number].height = 20
         for column, value in enumerate(values, start=1):
-            put(sheet, number, column, value).border = RULE
+            cell: Any = sheet.cell(number, column)
+            look = _write(cell, value)
+            if style := styles.get(look):
+                cell._style = copy(style)
+            else:
+                _dress(cell, look)
+                cell.border = RULE
+                styles[look] = cell._style
 
 
 def freeze_and_filter(sheet: Worksheet) -> None:
@@ -101,6 +130,8 @@ def money_format(currency: str) -> str:
 
 
 def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
