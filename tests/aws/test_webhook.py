@@ -1,8 +1,10 @@
 import base64
+import io
 import json
 
 import pytest
 from botocore.exceptions import ClientError
+from openpyxl import Workbook
 
 from tests.aws.stack import HOST, sample_event
 from tests.chat import Chat
@@ -68,3 +70,14 @@ def test_a_link_opens_only_its_own_users_data_until_it_is_revoked(stack, owner):
     assert "Acme renews" in stack.request("GET", paths[1])["body"]
     owner.press("Revoke")
     assert {stack.request("GET", path)["statusCode"] for path in paths} == {404}
+
+
+def test_the_link_to_a_spreadsheet_shows_its_rows(stack, owner):
+    book, saved = Workbook(), io.BytesIO()
+    book.active.append(["Service", "Price", "Currency", "Period"])
+    book.active.append(["Acme", 9.5, "EUR", "monthly"])
+    book.save(saved)
+    owner.upload("plans.xlsx", saved.getvalue())
+    token = owner.say("/calendar").rpartition(f"{HOST}/calendar/")[2]
+    (source,) = owner.account.sources()
+    assert "Acme    9.5    EUR    monthly" in stack.request("GET", f"/source/{token}/{source.id}")["body"]

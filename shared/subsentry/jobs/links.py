@@ -1,6 +1,7 @@
 """What a user's link token opens: their calendar, and their sources as inert text."""
 
 import re
+from itertools import chain, islice
 
 from subsentry.jobs.account import Account
 from subsentry.jobs.app import App
@@ -10,6 +11,7 @@ from subsentry.model.source import Source
 
 # Lambda's answer may be 6 MB, and JSON spends up to 12 bytes on a character.
 LONGEST_TEXT = 400_000
+MOST_ROWS = 5000
 
 
 def source_link(users: Users, account: Account, source: Source, base_url: str) -> str:
@@ -26,8 +28,6 @@ def calendar_at(app: App, token: str) -> bytes | None:
 
 def source_at(app: App, token: str, source_id: str) -> str | None:
     """The text that was read, never the mail's own HTML: that would load trackers and could run scripts."""
-    from subsentry.reading import Unreadable, read
-
     account = app.users.find("link_token", token)
     source = account.source(source_id) if account and re.fullmatch("[0-9a-f]{64}", source_id) else None
     raw = account.raw(source) if account and source else None
@@ -35,10 +35,19 @@ def source_at(app: App, token: str, source_id: str) -> str | None:
         return None
     headers = {"From": source.sender, "Date": source.date, "Subject": source.subject, "Label": source.label}
     lines = [f"{name}: {value}" for name, value in headers.items() if value]
+    return writable("\n".join([*lines, *_lines_of(raw, source.suffix)])[:LONGEST_TEXT]) + "\n"
+
+
+def _lines_of(raw: bytes, suffix: str) -> list[str]:
+    from subsentry.reading import Unreadable, read
+    from subsentry.reading.tables import sheets_in
+
     try:
-        document = read(raw, f"source{source.suffix}")[0]
-    except (IndexError, Unreadable):
-        return writable("\n".join([*lines, "", raw[:LONGEST_TEXT].decode(errors="replace")]))
-    for title, rows in [("", document.rows), *((f"\n[{one.name}]", one.rows) for one in document.attachments)]:
-        lines += [title, *("    ".join(row) for row in rows)]
-    return writable("\n".join(lines)[:LONGEST_TEXT]) + "\n"
+        if suffix == ".xlsx":
+            lines = islice(chain.from_iterable(sheets_in(raw, suffix)), MOST_ROWS)
+            return ["", *("    ".join(cell.text for cell in line.cells) for line in lines)]
+        document = read(raw, f"source{suffix}")[0]
+    except Unreadable:
+        return ["", raw[:LONGEST_TEXT].decode(errors="replace")]
+    parts = [("", document.rows), *((f"\n[{one.name}]", one.rows) for one in document.attachments)]
+    return [line for title, rows in parts for line in (title, *map("    ".join, rows))]
