@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 from subsentry.language.catalogue import find_service
 from subsentry.ledger.choices import Choices, in_force, withdrawn_documents
+from subsentry.ledger.collector import collector_paused
 from subsentry.ledger.evidence import Evidence, by_vendor, name_key
 from subsentry.ledger.grouping import rows_of, split
 from subsentry.ledger.history import History, merged
@@ -21,6 +23,7 @@ from subsentry.model.subscription import Subscription
 
 
 class Ledger:
+    @collector_paused()
     def __init__(
         self, sources: Iterable[Source], decisions: Sequence[Decision], settings: Settings, today: date
     ) -> None:
@@ -32,7 +35,7 @@ class Ledger:
 
         histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
         histories = _regrouped(histories, self.decisions)
-        self._directory = Directory(histories)
+        self._all_histories = histories
         choices = self._choices(histories)
         rows = {history: Row(history, choices[history], today).subscription() for history in histories}
 
@@ -60,6 +63,10 @@ class Ledger:
         """Trial mails that give no end, where nothing since has settled it."""
         latest = (evidence[-1] for evidence in self._vendors.values() if not any(map(self._ends_later, evidence)))
         return [item for item in latest if item.kind is Kind.TRIAL and item.finding.next_date is None]
+
+    @cached_property
+    def _directory(self) -> Directory:
+        return Directory(self._all_histories)
 
     def _ends_later(self, item: Evidence) -> bool:
         return item.kind is Kind.TRIAL and (item.finding.next_date or date.min) >= self.today

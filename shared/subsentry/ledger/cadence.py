@@ -1,5 +1,6 @@
 """The rhythm of a run of payments: its period, which payments are on it, and its billing day."""
 
+from bisect import bisect_left
 from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,9 +20,10 @@ def slip(period: Period | None) -> int:
     """How many days a payment may be off its date, through weekends, retries and batched receipts."""
     if period is None:
         return 7
-    if not period.months:
+    months = period.months
+    if not months:
         return min(2, int(period.days) // 7)
-    return 5 if period.months < 3 else 7 if period.months < 12 else 14
+    return 5 if months < 3 else 7 if months < 12 else 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +63,16 @@ class Rhythm:
 
 def step(earlier: date, later: date, period: Period) -> tuple[int, int] | None:
     """How many periods lie between two payments, and how many days off that is. None when it is off the cycle."""
-    gap = (later - earlier).days
-    cycles = round(gap / period.days)
-    if not 1 <= cycles <= MOST_MISSED + 1 or abs(gap - cycles * period.days) > slip(period) + 4:
+    gap, length = (later - earlier).days, period.days
+    cycles = round(gap / length)
+    if not 1 <= cycles <= MOST_MISSED + 1:
+        return None
+    allowed = slip(period)
+    if abs(gap - cycles * length) > allowed + 4:
         return None
     clipped = earlier.day >= 28 and earlier.day == monthrange(earlier.year, earlier.month)[1]
     error = abs((later - period.after(earlier, cycles, max(earlier.day, later.day) if clipped else None)).days)
-    return (cycles, error) if error <= slip(period) else None
+    return (cycles, error) if error <= allowed else None
 
 
 def rhythm_at(payments: Sequence[Payment], period: Period) -> Rhythm:
@@ -118,10 +123,16 @@ def _best_rhythm(payments: Sequence[Payment]) -> Rhythm | None:
     if not gaps:
         return None
     years = Period(max(2, round(gaps[-1] / YEAR.days)), "Y")
-    spans = gaps + [a + b for a, b in pairwise(gaps)]
-    plausible = [p for p in (*USUAL_PERIODS, years) if any(abs(span - p.days) <= slip(p) + 4 for span in spans)]
+    spans = sorted(gaps + [a + b for a, b in pairwise(gaps)])
+    plausible = [period for period in (*USUAL_PERIODS, years) if _is_near_one(spans, period)]
     rhythms = [rhythm for period in plausible if (rhythm := rhythm_at(payments, period)).regular]
     return max(rhythms, key=lambda rhythm: (rhythm.single_steps, -rhythm.error), default=None)
+
+
+def _is_near_one(sorted_spans: Sequence[int], period: Period) -> bool:
+    length, margin = period.days, slip(period) + 4
+    first = bisect_left(sorted_spans, length - margin)
+    return first < len(sorted_spans) and sorted_spans[first] <= length + margin
 
 
 def rhythm_of(payments: Sequence[Payment]) -> Rhythm | None:

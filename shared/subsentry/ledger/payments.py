@@ -14,6 +14,9 @@ SAME_PAYMENT_DAYS = 3
 INVOICE_LIFE_DAYS = 75
 MOST_COMPARED = 20
 
+Index = dict[str | int | None, list[list[Evidence]]]
+"""Groups of copies, by invoice number and by day."""
+
 
 @dataclass(frozen=True, slots=True)
 class Payment:
@@ -52,12 +55,15 @@ class Payment:
 def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
     """`charges` are one vendor's, in order."""
     lasting = _lasting_numbers(charges)
+    # Where one sender numbers every charge, only the number can make two of them one.
+    numbered = not lasting and all(c.finding.invoice and c.finding.via == charges[0].finding.via for c in charges)
+    candidates = _with_its_number if numbered else _near
     groups: list[list[Evidence]] = []
-    index: dict[object, list[list[Evidence]]] = defaultdict(list)
+    index: Index = defaultdict(list)
     for charge in charges:
         if charge.finding.invoice in lasting:
             charge = replace(charge, finding=replace(charge.finding, invoice=None))
-        group = next((group for group in _near(charge, index) if _same_payment(group, charge)), None)
+        group = next((group for group in candidates(charge, index) if _same_payment(group, charge)), None)
         if group is None:
             groups.append(group := [])
             index[charge.day.toordinal()].append(group)
@@ -79,10 +85,19 @@ def _lasting_numbers(charges: Sequence[Evidence]) -> set[str]:
     return {number for number, days in quoted.items() if len(days) > 2 or (days[-1] - days[0]).days > INVOICE_LIFE_DAYS}
 
 
-def _near(charge: Evidence, index: dict[object, list[list[Evidence]]]) -> Iterator[list[Evidence]]:
-    day = charge.day.toordinal()
-    for key in (charge.finding.invoice, *range(day - SAME_PAYMENT_DAYS, day + SAME_PAYMENT_DAYS + 1)):
-        yield from index.get(key, [])[-MOST_COMPARED:]
+def _with_its_number(charge: Evidence, index: Index) -> list[list[Evidence]]:
+    return index.get(charge.finding.invoice, [])[-MOST_COMPARED:]
+
+
+def _near(charge: Evidence, index: Index) -> Iterator[list[Evidence]]:
+    """Of a busy vendor's payments on those days, the amount rules out most at a glance."""
+    yield from _with_its_number(charge, index)
+    day, ours = charge.day.toordinal(), charge.finding.price
+    for key in range(day - SAME_PAYMENT_DAYS, day + SAME_PAYMENT_DAYS + 1):
+        for group in index.get(key, [])[-MOST_COMPARED:]:
+            theirs = group[0].finding.price
+            if ours is None or theirs is None or ours.amount == theirs.amount:
+                yield group
 
 
 def _same_payment(group: list[Evidence], charge: Evidence) -> bool:
