@@ -13,7 +13,8 @@ from subsentry.language.spelling import lowered
 
 OTHER = "other"
 LONGEST_SAMPLE = 500
-LATIN = "[a-zß-öø-ɏ]"
+# Not three ranges: for such a class `re` builds a table, in each of the hundreds of places where it stands.
+LATIN = "(?:[a-zß-ɏ](?<!÷))"
 EDGE = f"(?!(?<={LATIN}){LATIN})"
 SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", " ": f"[ -]?{EDGE}", "'": "['’ ]?", "#": r"\d{1,4}"}
 KEYBOARD_SPELLINGS = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}

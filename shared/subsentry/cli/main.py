@@ -1,6 +1,7 @@
 """The `subsentry` command: its options, its errors, and which module holds each subcommand."""
 
 import errno
+import gc
 import sqlite3
 import sys
 from importlib import import_module
@@ -75,4 +76,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # A console that lacks Japanese still gets the rest.
-    subsentry(prog_name="subsentry")
+    try:
+        subsentry(prog_name="subsentry")
+    finally:
+        gc.freeze()  # Spares the collector a last walk over every module on the way out.
