@@ -3,13 +3,13 @@ import os
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
-from tests.telegram_server import TelegramServer
 
 from subsentry.adapters.folder import Folder
 from subsentry.adapters.sqlite import SqliteStore
 from subsentry.cli.main import subsentry
 from subsentry.jobs.users import Users
 from tests.chat import Bot
+from tests.telegram_server import TelegramServer
 
 # No test may find real credentials, a real bot or the user's own data.
 for name in [name for name in os.environ if name.startswith(("AWS_", "SUBSENTRY_", "TELEGRAM_"))]:

@@ -1,9 +1,10 @@
 """Telegram's updates, and the source and calendar links."""
 
+import base64
 import hmac
+import json
 from typing import Any
 
-from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from subsentry.adapters.aws.telemetry import record
@@ -20,47 +21,52 @@ INERT = {
     "X-Robots-Tag": "noindex",
 }
 
-routes = APIGatewayHttpResolver()
+Event = dict[str, Any]
+Response = dict[str, Any]
 
 
-def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+def handler(event: Event, context: LambdaContext) -> Response:
     try:
-        return routes.resolve(event, context)
+        return _route(event)
     except Exception as error:
         record(error)
-        return {"statusCode": 503, "body": ""}  # Telegram delivers it again.
+        return _empty(503)  # Telegram delivers it again.
 
 
-@routes.post("/telegram")
-def telegram() -> Response[str]:
+def _route(event: Event) -> Response:
+    """Importing Powertools' router would add a tenth to every cold start, for three routes."""
+    match event["requestContext"]["http"]["method"], *event["rawPath"].split("/")[1:]:
+        case "POST", "telegram":
+            return _telegram(event)
+        case "GET", "source", token, document:
+            return _page(source_at(stack().app(), token, document), "text/plain")
+        case "GET", "calendar", token:
+            feed = calendar_at(stack().app(), token)
+            return _page(feed.decode() if feed else None, "text/calendar")
+    return _empty(404)
+
+
+def _telegram(event: Event) -> Response:
     """A failing update holds up its whole chat, so whatever a retry cannot mend is answered with 200."""
-    event = routes.current_event
-    offered = event.headers.get("x-telegram-bot-api-secret-token", "")
+    headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+    offered = headers.get("x-telegram-bot-api-secret-token", "")
     if not hmac.compare_digest(offered.encode(errors="replace"), stack().webhook_secret().encode()):
         return _empty(403)
+    body = event.get("body") or ""
     try:
-        update = parse_update(event.json_body)
+        update = parse_update(json.loads(base64.b64decode(body) if event.get("isBase64Encoded") else body))
     except (TypeError, ValueError):
         update = None
     if update:
-        handle(stack().app(f"https://{event.request_context.domain_name}"), update, record)
+        handle(stack().app(f"https://{event['requestContext']['domainName']}"), update, record)
     return _empty(200)
 
 
-@routes.get("/source/<token>/<document>")
-def source(token: str, document: str) -> Response[str]:
-    return _page(source_at(stack().app(), token, document), "text/plain")
+def _page(text: str | None, kind: str) -> Response:
+    if text is None:
+        return _empty(404)
+    return {"statusCode": 200, "headers": {"Content-Type": f"{kind}; charset=utf-8", **INERT}, "body": text}
 
 
-@routes.get("/calendar/<token>")
-def calendar(token: str) -> Response[str]:
-    feed = calendar_at(stack().app(), token)
-    return _page(feed.decode() if feed else None, "text/calendar")
-
-
-def _page(text: str | None, kind: str) -> Response[str]:
-    return _empty(404) if text is None else Response(200, f"{kind}; charset=utf-8", text, dict(INERT))
-
-
-def _empty(status: int) -> Response[str]:
-    return Response(status, "text/plain", "")
+def _empty(status: int) -> Response:
+    return {"statusCode": status, "body": ""}

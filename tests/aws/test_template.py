@@ -81,11 +81,10 @@ def test_the_api_is_throttled_on_its_default_stage_and_has_the_handlers_routes()
     resources = json.loads(transformed())["Resources"]
     (stage,) = (one["Properties"] for one in resources.values() if one["Type"] == "AWS::ApiGatewayV2::Stage")
     assert stage["StageName"] == "$default" and stage["DefaultRouteSettings"]["ThrottlingRateLimit"]
-    handled = re.findall(r'@routes\.(\w+)\("(.+)"\)', (ROOT / "functions/telegram_webhook/app.py").read_text())
+    cases = re.findall(r'case "(\w+)", "(\w+)"(.*):', (ROOT / "functions/telegram_webhook/app.py").read_text())
+    handled = {(method.lower(), "/" + first + re.sub(r", (\w+)", r"/{\1}", rest)) for method, first, rest in cases}
     paths = resources["Api"]["Properties"]["Body"]["paths"]
-    assert {(method, path.replace("{", "<").replace("}", ">")) for path in paths for method in paths[path]} == set(
-        handled
-    )
+    assert {(method, path) for path in paths for method in paths[path]} == handled
 
 
 def test_nothing_reserves_concurrency_or_puts_a_secret_in_the_environment():

@@ -12,7 +12,6 @@ BUILD = ROOT / ".aws-sam" / "build"
 LAYER, FUNCTION = BUILD / "SharedLayer" / "python", BUILD / "TelegramWebhookFunction"
 ROUNDS = 9
 BARE = "import boto3, aws_lambda_powertools; boto3.client('dynamodb')"
-WITH_ROUTER = f"import aws_lambda_powertools.event_handler; {BARE}"
 WEBHOOK = "import app; app.stack()"
 # Lambda freezes a process rather than ending it, so the interpreter's shutdown is left out.
 STOP = "import os; os._exit(0)"
@@ -44,7 +43,6 @@ def figures(folder, options):
     }
     # As on Lambda's read-only /opt, no bytecode is written (-B), and only the layer is importable (-S).
     python = [lambda_python(), "-B", "-S", "-c"]
-    commands = [[*python, f"{code}; {STOP}"] for code in (BARE, WEBHOOK, WITH_ROUTER)]
-    bare, webhook, with_router = in_turn(commands, env, FUNCTION, options.rounds or ROUNDS)
-    yield paired_ratio("against Powertools with its HTTP router", webhook, with_router, 1.4)
-    yield paired_ratio("against Powertools' top package alone", webhook, bare, None)
+    commands = [[*python, f"{code}; {STOP}"] for code in (BARE, WEBHOOK)]
+    bare, webhook = in_turn(commands, env, FUNCTION, options.rounds or ROUNDS)
+    yield paired_ratio("against boto3, Powertools and a client", webhook, bare, 1.4)

@@ -1,4 +1,4 @@
-"""Model-written, model-labelled mail in tests/samples that once was misread. A case is an .eml and a .json beside it."""
+"""Model-written, model-labelled mail in tests/samples that once was misread. A case is an .eml and its .json."""
 
 import json
 from decimal import Decimal

@@ -3,9 +3,9 @@ from datetime import date
 from string import Formatter
 
 import pytest
-from subsentry.bot.understanding import understand
 
 from subsentry.bot.guide import PHRASES
+from subsentry.bot.understanding import understand
 from subsentry.language.voice import LOCALES, voice_for
 from tests.evidence import money
 from tools.translations import TRANSLATED, catalogue_in_source, translated

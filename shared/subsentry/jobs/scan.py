@@ -45,7 +45,9 @@ def examine(item: Item, settings: Settings, arrival: Arrival, shortcut: bool = T
         return Outcome(item.name, problems=[error.cause])
     kept = [reading for reading in readings if within_lookback(reading, settings, arrival.day)]
     sources = [(arrival.source(reading), reading.document.raw) for reading in kept]
-    return Outcome(item.name, len(readings), sources, tuple(problem for reading in readings for problem in reading.problems))
+    return Outcome(
+        item.name, len(readings), sources, tuple(problem for reading in readings for problem in reading.problems)
+    )
 
 
 def _is_plainly_not_billing(data: bytes, settings: Settings) -> bool:
