@@ -15,7 +15,7 @@ YEARS = range(1970, 2100)
 YEAR = r"(?:19|20)\d\d"
 # A day or a year is not the start of a time, a price or a longer number.
 ENDS = r"(?![\d%]|[:.]\d|,(?!20\d\d)\d| ?[€円元원])"
-WORD = re.compile(r"[^\W\d_\u2e80-\uffff]{3,}")
+WORD = r"[^\W\d_\u2e80-\uffff]{3,}"  # Compiled on first use: so wide a range would slow every start.
 REACH = 20
 LONGEST_GAP = 60
 # A shorter word of another language is too often a word of this one: "2 set", "3 out of 5".
@@ -160,7 +160,7 @@ def _named_shapes() -> tuple[re.Pattern[str], ...]:
 
 
 def _with_month_names(text: str, language: str | None) -> Iterator[Found[WrittenDate]]:
-    months = [word.span() for word in WORD.finditer(text) if _may_be_month(word[0], language)]
+    months = [word.span() for word in re.finditer(WORD, text) if _may_be_month(word[0], language)]
     for shape in _named_shapes() if months else ():
         for match in shape.finditer(text, max(0, months[0][0] - REACH), months[-1][1] + 2 * REACH):
             if month := _month_of(match, language):

@@ -20,7 +20,6 @@ from subsentry.jobs.links import source_link
 from subsentry.jobs.ports import TryAgain
 from subsentry.jobs.records import encode
 from subsentry.jobs.users import Users
-from subsentry.ledger.collector import collector_paused
 
 # boto3's own defaults would outwait the webhook's 28 seconds.
 PATIENCE = Config(connect_timeout=3, read_timeout=8, retries={"mode": "standard", "total_max_attempts": 3})
@@ -48,7 +47,6 @@ def now() -> datetime:
 
 
 class DeployedStack:
-    @collector_paused()
     def __init__(self) -> None:
         self._client = cache(lambda service: boto3.client(service, config=PATIENCE))
         self._telegram = cache(telegram_at)
