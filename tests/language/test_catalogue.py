@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from subsentry.language.catalogue import find_service, mentioned_in, only_service_at, service, services_at, store_link
+from subsentry.language.catalogue import find_service, mentioned_in, service, services_at, store_link
 from subsentry.language.spelling import load
 
 
@@ -38,10 +38,10 @@ def test_mentions_are_whole_names_and_not_everyday_words(text, ids):
     assert [each.id for each in mentioned_in(text)] == ids
 
 
-def test_a_domain_names_a_service_only_when_it_sells_one():
-    assert only_service_at("mailer.netflix.com").id == "netflix"
+def test_a_domain_stands_for_the_services_that_send_from_it():
+    assert services_at("mailer.netflix.com") == [service("netflix")]
     assert service("apple-music") in services_at("email.apple.com")
-    assert [only_service_at(domain) for domain in ("email.apple.com", "netflix.com.shop.example")] == [None, None]
+    assert services_at("netflix.com.shop.example") == []
 
 
 def test_links_follow_the_country_and_the_store():

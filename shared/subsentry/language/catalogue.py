@@ -64,16 +64,6 @@ def services_at(domain: str) -> list[Service]:
     return list(dict.fromkeys(each for parent in _parents(domain) for each in _by_domain().get(parent, ())))
 
 
-def only_service_at(domain: str) -> Service | None:
-    """The service that mail from this domain must be about. None for a sender of many products, such as apple.com."""
-    for parent in _parents(domain):
-        if parent in _table()["many_products"]:
-            return None
-        if found := _by_domain().get(parent):
-            return found[0] if len(found) == 1 else None
-    return None
-
-
 def store_link(via: str) -> str | None:
     """Where a go-between lists the subscriptions that it bills."""
     stores: dict[str, str] = _table()["stores"]

@@ -58,7 +58,9 @@ def way_to_cancel(
 ) -> Way:
     service = catalogue.service(catalogue_id) if catalogue_id else None
     steps = STEPS.get(catalogue_id or "", IN_ACCOUNT)
-    if url := (service and service.link(country)) or own_link:
-        return Way(_("Cancel here"), url, steps)
+    if service and (url := service.link(country)):
+        return Way(_("How to cancel") if service.url_kind == "help" else _("Cancel here"), url, steps)
+    if own_link:
+        return Way(_("Cancel here"), own_link, steps)
     query = voice(_("how to cancel {service} subscription", service=name))
     return Way(_("Search how to cancel"), SEARCH + quote_plus(query), steps)
