@@ -237,3 +237,20 @@ def test_export_then_delete_leaves_nothing(chat):
     assert "erased" in chat.press("Erase")
     assert not [*account.store.query(account.partition), *account.files.list("users/"), *chat.bot.app.users.everyone()]
     assert chat.account is None and chat.bot.app.users.find("address", token) is None
+
+
+@pytest.mark.parametrize("text", ["acme", "When does Acme renew?", "Acme什么时候到期", "Wann verlängert sich Acme?"])
+def test_asking_about_a_row_shows_it(chat, text):
+    assert chat.has(charges(PAST)).say(text).startswith("Acme — ")
+
+
+def test_removing_a_row_is_not_erasing_everything(chat):
+    assert "Ignoring Acme" in chat.has(charges(PAST)).say("delete Acme")
+    assert "cannot be undone" in chat.say("delete all my data")
+
+
+def test_the_last_day_for_notice_is_urgent(chat):
+    chat.has([notice("contract", "2025-06-05", next_date="2026-06-05", term="P1Y", notice="P3M", auto_renews=True)])
+    assert "Acme — give notice by Wed 4 Mar 2026, or it renews on Fri 5 Jun 2026." in chat.say("/check")
+    assert "None." not in chat.last.text.partition("Active Subscriptions")[0]
+    assert "give notice" not in chat.on("2026-03-05").say("/check")

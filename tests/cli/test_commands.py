@@ -30,7 +30,7 @@ def test_an_unreadable_file_is_named_and_the_rest_is_read(run, inbox):
     (inbox / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
     result = run("scan", inbox, "missing.eml", status=1)
     assert "broken.pdf: " in result.stderr and "missing.eml: There is no such file" in result.stderr
-    assert result.stdout.startswith("Partial run: 2 files could not be read.") and "Acme" in result.stdout
+    assert result.stdout.startswith("Partial run: 2 files could not be read in full.") and "Acme" in result.stdout
     assert run("report").stdout.startswith("Partial run")
 
 

@@ -67,7 +67,7 @@ def answer(turn: Turn, text: str) -> tuple[Reply, str | None]:
     reply = Reply(voice_for(turn.settings.language))
     try:
         if not _answers_question(turn, reply, intent, text):
-            _carry_out(turn, reply, intent) if intent else _unknown(turn, reply, pasted)
+            _carry_out(turn, reply, intent) if intent else _unknown(turn, reply, text, pasted)
     except Refusal as refusal:
         return _refused(turn, refusal), written_in
     return reply, written_in
@@ -95,9 +95,11 @@ def _language_of(turn: Turn, text: str) -> str | None:
     return language_of(text, [row.service for row in turn.ledger.rows])
 
 
-def _unknown(turn: Turn, reply: Reply, pasted: bool) -> None:
+def _unknown(turn: Turn, reply: Reply, text: str, pasted: bool) -> None:
     if pasted:
         reply.errand = Errand.READ
+    elif not turn.question and exact_rows(turn.ledger, text):
+        _find_row(turn, reply, Action.WHY, text, Target())
     else:
         reply.question = turn.question
         guide.hint(reply)

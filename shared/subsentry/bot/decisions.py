@@ -103,7 +103,7 @@ def keep_monthly(turn: Turn, reply: Reply) -> None:
 
 def ignore(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     turn.decide(reply, Verb.IGNORE, target)
-    reply.say(_("Ignoring {service}, in later mail too.", service=row.name), UNDO_HINT)
+    reply.say(_("Ignoring {service}, in later mail too. That does not cancel it.", service=row.name), UNDO_HINT)
 
 
 def snooze(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:

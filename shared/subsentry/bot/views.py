@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 
 from subsentry.bot.memory import Press, Target
@@ -113,7 +113,7 @@ def _bars(reply: Reply, costs: Sequence[tuple[Subscription, Money]]) -> None:
     for row, cost in costs:
         if comparable := cost if one_currency else convert(cost, "EUR"):
             shares[wording.category(row) or _("Other")] += comparable.amount
-    if whole := sum(shares.values()):
+    if len(shares) > 1 and (whole := sum(shares.values())):
         ranked = sorted(shares.items(), key=lambda pair: -pair[1])
         bars = [(max(1, round(BAR * amount / whole)), amount / whole, name) for name, amount in ranked]
         reply.say(*([reply.code(f"{'█' * size:░<{BAR}} {share:>4.0%}"), " ", name] for size, share, name in bars))
@@ -127,8 +127,7 @@ def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
         return
     period = _n("Analysis period: the last day", "Analysis period: the last {n} days", days)
     reply.say(reply.bold(_("Subscription Report")), period)
-    horizon = turn.today + timedelta(days=RENEWAL_DAYS)
-    _urgent(turn, reply, [row for row in running if row.renewal.next and row.renewal.next <= horizon])
+    _urgent(turn, reply, running)
     active = [row for row in running if row.state is State.ACTIVE]
     billed = [row for row in active if row.last_charge and row.last_charge >= turn.today - timedelta(days=days)]
     _billed(reply, billed)
@@ -137,8 +136,11 @@ def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
     reply.say(_("Inferred from receipts, not from your bank. Stores and payment services are resolved to the seller."))
 
 
-def _urgent(turn: Turn, reply: Reply, rows: Sequence[Subscription]) -> None:
-    voice = reply.voice
+def _urgent(turn: Turn, reply: Reply, running: Sequence[Subscription]) -> None:
+    voice, horizon = reply.voice, turn.today + timedelta(days=RENEWAL_DAYS)
+    rows = [row for row in running if row.renewal.next and row.renewal.next <= horizon]
+    # The last day for notice is as urgent as a bill, though the renewal is months away.
+    deadlines = [row for row in running if row.needs_notice and (row.renewal.cancel_by or date.max) <= horizon]
     reply.heading(_("Urgent Action Required (Next 5 Days)"), "🚨")
     ways = [way_for(row, turn.settings, voice) for row in rows]
     header = [voice(title) for title in (_("Service"), _("Amount"), _("Estimated next bill"), _("Cancellation action"))]
@@ -151,7 +153,9 @@ def _urgent(turn: Turn, reply: Reply, rows: Sequence[Subscription]) -> None:
         for row, way in zip(rows, ways, strict=True)
         for line in (["• ", *describe(row, reply)], reply.link(way.label, way.url))
     ]
-    reply.say(*lines, not rows and _("None."), joined=True, table=Table(header, cells) if rows else None)
+    reply.say(*lines, not (rows or deadlines) and _("None."), joined=True, table=Table(header, cells) if rows else None)
+    for row in deadlines:
+        reply.say(["• ", reply.bold(row.name), " — ", wording.notice_deadline(row)])
 
 
 def _billed(reply: Reply, rows: Sequence[Subscription]) -> None:

@@ -87,8 +87,7 @@ class Warnings:
             outcome = _("A receipt has come.") if paid else _("Check if you were charged.")
             return self._item(row, _("{cost}, was due {day}.", cost=cost, day=alert.day), outcome)
         if alert.topic is Topic.DEADLINE:
-            text = _("give notice by {day}, or it renews on {renewal}.", day=alert.day, renewal=row.renewal.stoppable)
-            return self._item(row, text, _("It costs {cost}.", cost=cost))
+            return self._item(row, wording.notice_deadline(row), _("It costs {cost}.", cost=cost))
         rise = row.rise if row.rise and row.rise.announced and row.rise.new == row.price else None
         text = _("{cost}, on {day}.", cost=cost, day=wording.next_renewal(row, voice))
         return self._item(row, text, rise and _("It was {price}.", price=rise.old), self._deadline(row, alert.day))

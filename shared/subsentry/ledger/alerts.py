@@ -76,11 +76,9 @@ def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:
         yield from reached(Topic.TRIAL, row.trial.ends, TRIAL_DAYS)
     if row.state is not State.ACTIVE:
         return
-    long = row.cycle is not None and row.cycle.is_long
-    needs_notice = row.notice is not None and row.notice.days > 1 and renewal.cancel_by is not None
-    if long and needs_notice:
+    if row.needs_notice:
         yield from reached(Topic.DEADLINE, renewal.cancel_by, DEADLINE_DAYS)
-    early = [ledger.settings.notice_days] if long and not needs_notice else []
+    early = [ledger.settings.notice_days] if row.cycle and row.cycle.is_long and not row.needs_notice else []
     if not (row.trial and renewal.next == row.trial.ends):
         yield from reached(Topic.RENEWAL, renewal.next, [RENEWAL_DAYS, *early])
     yield from reached(Topic.RENEWAL, renewal.previous, [RENEWAL_DAYS])

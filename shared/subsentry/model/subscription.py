@@ -158,6 +158,12 @@ class Subscription:
         return self.term or self.period
 
     @property
+    def needs_notice(self) -> bool:
+        """A long term whose last day for notice comes well before its renewal."""
+        long = self.cycle is not None and self.cycle.is_long
+        return long and self.notice is not None and self.notice.days > 1 and self.renewal.cancel_by is not None
+
+    @property
     def last_charge(self) -> date | None:
         return self.charges[-1].day if self.charges else None
 

@@ -47,7 +47,9 @@ def _alerts(contents: Contents) -> Iterator[Phrase]:
     if contents.label and contents.rows:
         yield _("Confidential. A source is marked: {label}", label=contents.label)
     if n := contents.unread_files:
-        yield _n("Partial run: {n} file could not be read.", "Partial run: {n} files could not be read.", n)
+        yield _n(
+            "Partial run: {n} file could not be read in full.", "Partial run: {n} files could not be read in full.", n
+        )
 
 
 def _nothing_to_list(contents: Contents) -> list[Phrase]:

@@ -62,6 +62,12 @@ def next_renewal(row: Subscription, voice: Voice) -> str:
     return voice(_("{day} (estimate)", day=row.renewal.next) if estimate else row.renewal.next)
 
 
+def notice_deadline(row: Subscription) -> Phrase:
+    return _(
+        "give notice by {day}, or it renews on {renewal}.", day=row.renewal.cancel_by, renewal=row.renewal.stoppable
+    )
+
+
 def total(prices: Iterable[Money], home_currency: str | None, voice: Voice) -> str:
     """A sum for each currency. They are added up only with the date of the rate."""
     sums = totals(prices)
