@@ -254,3 +254,64 @@ def test_the_last_day_for_notice_is_urgent(chat):
     assert "Acme — give notice by Wed 4 Mar 2026, or it renews on Fri 5 Jun 2026." in chat.say("/check")
     assert "None." not in chat.last.text.partition("Active Subscriptions")[0]
     assert "give notice" not in chat.on("2026-03-05").say("/check")
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("started a 7 day free trial of Rive today", "2026-03-08"),
+        ("I started a 14 day trial of Rive yesterday", "2026-03-14"),
+        ("trial: Rive, 7 days today", "2026-03-08"),
+        ("trial: Rive, 7 days, ends tomorrow", "2026-03-02"),
+        ("trial: Rive, 7 days, ends today", "2026-03-01"),
+    ],
+)
+def test_a_day_beside_a_length_is_the_start_unless_called_the_end(chat, text, ends):
+    chat.say(text)
+    assert [(row.service, row.trial.ends) for row in chat.rows()] == [("Rive", day(ends))]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("fix acme 12.50", "Acme — 12.50 USD monthly"),
+        ("Acme is actually 12,50€", "Acme — 12.50 EUR monthly"),
+        ("fix acme 20 March", "next Fri 20 Mar 2026"),
+        ("rename Acme to Acme Cloud", "Acme Cloud — 9.99 USD"),
+        ("Acme is not a subscription", "Ignoring Acme"),
+        ("keep all", "Keeping 1 monthly plan"),
+    ],
+)
+def test_corrections_as_people_type_them(chat, text, shown):
+    assert shown in chat.has(charges(PAST)).say(text)
+
+
+def test_several_names_are_one_change(chat):
+    chat.has([source for name in ("Acme", "Bolt", "Crane", "Dune") for source in charges(PAST, service=name)])
+    chat.say("cancelled acme, Bolt and crane")
+    assert [row.service for row in chat.rows() if row.running] == ["Dune"]
+    chat.say("/undo")
+    assert all(row.running for row in chat.rows())
+
+
+def test_part_of_a_name_finds_the_way_to_cancel_but_decides_nothing(chat):
+    chat.has(charges(PAST, service="Headspace Jahresabo", via="Apple"))
+    assert "On an iPhone" in chat.say("cancel headspace")
+    assert "Did you mean this one?" in chat.say("cancelled headspace")
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("hour 8pm", "check_hour", 20),
+        ("hour 12am", "check_hour", 0),
+        ("currency €", "home_currency", "EUR"),
+        ("currency euro", "home_currency", "EUR"),
+        ("review £5,000", "review_above", 5000),
+        ("notice 2 weeks", "notice_days", 14),
+        ("lookback 3 years", "lookback_months", 36),
+    ],
+)
+def test_settings_take_their_usual_spellings(chat, text, field, value):
+    chat.say(f"/settings {text}")
+    assert getattr(chat.account.settings, field) == value

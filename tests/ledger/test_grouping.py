@@ -115,3 +115,12 @@ def test_merge_holds_for_later_mail_until_it_is_split_or_undone():
 def test_split_divides_by_price():
     mail = charges("2026-02-09", "5.00") + charges("2026-03-09", "50.00")
     assert prices(mail, decisions=[decide("split", only_row(mail, "2026-03-20"), "2026-03-20")]) == ["5.00", "50.00"]
+
+
+def test_a_trade_word_makes_no_other_vendor():
+    mail = [
+        *charges("2026-02-09"),
+        *charges("2026-03-09", service="Acme Software"),
+        *charges("2026-03-09", service="Acme Gym"),
+    ]
+    assert sorted(len(row.charges) for row in ledger(mail, "2026-03-10").rows) == [1, 2]

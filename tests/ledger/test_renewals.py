@@ -148,3 +148,38 @@ def test_a_corrected_date_rolls_on_as_stated():
     mail = charges(QUARTER)
     fix = [decide("fix", only_row(mail, "2026-03-20"), "2026-03-20", "next", "2026-04-20")]
     assert renewal(mail, "2026-08-01", fix) == ("P1M", "2026-08-20", "stated")
+
+
+def test_payment_terms_are_no_renewal():
+    invoice = charges("2026-01-01", due="2026-01-31", period="P3M", next_date="2026-04-01")
+    assert renewal(invoice, "2026-01-11") == ("P3M", "2026-04-01", "stated")
+
+
+def test_an_invoice_sent_ahead_of_its_period_renews_when_due():
+    invoice = charges("2026-03-01", due="2026-03-15", period="P1Y", next_date="2027-03-15")
+    assert renewal(invoice, "2026-03-10") == ("P1Y", "2026-03-15", "stated")
+
+
+def test_a_renewal_notice_can_tell_of_a_term():
+    mail = [
+        *charges("2026-01-10 2026-02-10", period="P1M"),
+        notice("renewal_notice", "2026-02-20", next_date="2026-04-10", term="P1Y"),
+    ]
+    row = only_row(mail, "2026-03-01")
+    assert (str(row.renewal.next), row.is_long, str(row.upcoming[0])) == ("2026-04-10", True, "2026-03-10")
+
+
+def test_a_contract_alone_gives_its_payments():
+    contract = notice("contract", "2025-06-09", price="40", period="P3M", next_date="2026-12-09", term="P1Y")
+    assert list(map(str, only_row([contract], "2026-03-01").upcoming)) == [
+        "2026-03-09",
+        "2026-06-09",
+        "2026-09-09",
+        "2026-12-09",
+    ]
+
+
+@pytest.mark.parametrize(("on", "price"), [("2026-03-01", "9.99 USD"), ("2026-09-01", "8.00 USD")])
+def test_a_list_gives_the_price_only_where_no_receipts_come(on, price):
+    mail = [*charges("2025-12-09 2026-01-09 2026-02-09"), notice("entry", on, price="8", period="P1M")]
+    assert str(only_row(mail, on).price) == price

@@ -1,14 +1,15 @@
 """From one message or button press to its reply."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from subsentry.bot import decisions, entries, fixes, guide, views
 from subsentry.bot.intents import Action, Intent
-from subsentry.bot.matching import MOST_CHOICES, exact_rows, near_rows
+from subsentry.bot.matching import MOST_CHOICES, exact_rows, name_and_value, named_in_part, near_rows, several_rows
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.bot.reply import Errand, Reply
-from subsentry.bot.tongue import language_of
+from subsentry.bot.tongue import language_of, words
 from subsentry.bot.turn import Turn
 from subsentry.bot.understanding import understand
 from subsentry.language.catalogue import find_service
@@ -31,6 +32,9 @@ ON_A_ROW: dict[str, Callable[[Turn, Reply, Subscription, Target], None]] = {
     Press.PAYING: decisions.paying,
     Press.RESUBSCRIBED: decisions.resubscribed,
 }
+ON_SEVERAL = (Action.CANCELLED, Action.KEEP, Action.IGNORE, Action.SNOOZE)
+# These change nothing, so part of a name will do.
+HARMLESS = (Action.CANCEL, Action.WHY)
 WITH_TEXT: dict[str, Callable[[Turn, Reply, str], None]] = {
     Action.TRIAL: lambda turn, reply, text: entries.add_trial(turn, reply, entries.terms_in(turn, text)),
     Action.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, entries.terms_in(turn, text)),
@@ -106,10 +110,19 @@ def _unknown(turn: Turn, reply: Reply, text: str, pasted: bool) -> None:
 
 
 def _carry_out(turn: Turn, reply: Reply, intent: Intent) -> None:
-    if intent.action in ON_A_ROW:
-        _find_row(turn, reply, intent.action, intent.argument, Target(field=intent.field, value=intent.other))
+    action, name = intent.action, intent.argument
+    if action not in ON_A_ROW:
+        _do(turn, reply, action, Target(value=name))
+    elif not name or exact_rows(turn.ledger, name):
+        _find_row(turn, reply, action, name, Target(field=intent.field, value=intent.other))
+    elif action is Action.KEEP and re.fullmatch(words("all"), name.lower()):
+        decisions.keep_monthly(turn, reply)
+    elif action in ON_SEVERAL and (rows := several_rows(turn.ledger, name)):
+        for row in rows:
+            ON_A_ROW[action](turn, reply, row, Target.of(row))
     else:
-        _do(turn, reply, intent.action, Target(value=intent.argument))
+        name, value = name_and_value(turn, intent)
+        _find_row(turn, reply, action, name, Target(field=intent.field, value=value))
 
 
 def _do(turn: Turn, reply: Reply, verb: str, target: Target) -> bool:
@@ -140,6 +153,8 @@ def _find_row(
         return replace(Target.of(first), other=row.reference) if first else Target.of(row, rest.field, rest.value)
 
     exact = [row for row in exact_rows(turn.ledger, name) if row is not first] if name else []
+    if not exact and name and action in HARMLESS:
+        exact = named_in_part(turn.ledger, name)
     if len(exact) == 1:
         _do(turn, reply, action, target(exact[0]))
         return
@@ -147,6 +162,7 @@ def _find_row(
     if action is Action.CANCEL and not exact and (known := find_service(name)):
         way = way_to_cancel(known.name, known.id, country_of(turn.settings.timezone), reply.voice)
         reply.say(reply.bold(_("To cancel {service}", service=known.name)), way.steps, reply.link(way.label, way.url))
+        reply.say(_("I'm not tracking “{name}”. /list shows what I am.", name=known.name))
     elif rows:
         _offer(reply, action, rows[:MOST_CHOICES], [target(row) for row in rows[:MOST_CHOICES]], rest)
     elif name:

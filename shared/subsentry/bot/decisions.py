@@ -15,6 +15,7 @@ from subsentry.model.phrase import Phrase, _, _n
 from subsentry.model.subscription import State, Subscription
 from subsentry.reports.cancelling import way_for
 from subsentry.reports.drafts import Purpose, draft_for
+from subsentry.reports.wording import missed_notice
 
 UNDO_HINT = _("/undo takes this back.")
 
@@ -24,20 +25,36 @@ def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> No
         reply.say([reply.bold(row.name), " — ", row.renewal.why])
         return
     turn.decide(reply, Verb.CANCELLED, target)
-    reply.say(
-        _("{service} is marked as cancelled. I'll tell you if a receipt still comes.", service=row.name), UNDO_HINT
-    )
+    after = turn.ledger_after(reply).find(row.reference) or row
+    if after.state is not State.CANCELLED:  # It was some time ago, and they have been charged since.
+        reply.say(describe(after, reply), *after.reasons[:1], UNDO_HINT)
+    elif row.in_term and after.runs_until:
+        late = row.renewal.next and after.runs_until > row.renewal.next
+        reply.say(
+            _(
+                "{service} is marked as cancelled. Its contract runs until {day}, so expect bills until then.",
+                service=row.name,
+                day=after.runs_until,
+            ),
+            late and _("It was too late to stop the renewal on {day}.", day=row.renewal.next),
+            UNDO_HINT,
+        )
+    else:
+        reply.say(
+            _("{service} is marked as cancelled. I'll tell you if a receipt still comes.", service=row.name), UNDO_HINT
+        )
 
 
 def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     way = way_for(row, turn.settings, reply.voice)
+    deadline = [_("Cancel by {day}.", day=row.renewal.cancel_by)] if row.renewal.cancel_by else []
     paypal = store_link("PayPal") if row.via == "PayPal" else None
     reply.say(
         reply.bold(_("To cancel {service}", service=row.name)),
         way.steps,
         reply.link(way.label, way.url),
         paypal and reply.link(_("Also stop the automatic payment in PayPal"), paypal),
-        row.renewal.cancel_by and _("Cancel by {day}.", day=row.renewal.cancel_by),
+        *(missed_notice(row) or deadline),
     )
     if not row.in_store:
         draft = draft_for(row, Purpose.CANCEL, turn.settings.language)

@@ -17,6 +17,7 @@ from subsentry.ledger.evidence import name_key
 from subsentry.model.decision import Reference, Verb
 from subsentry.model.finding import LONGEST_NAME, LONGEST_TRIAL, Finding, Kind
 from subsentry.model.mark import Mark, Topic
+from subsentry.model.period import YEAR
 from subsentry.model.phrase import Phrase, Refusal, _
 from subsentry.model.source import Channel, Source
 from subsentry.model.subscription import Subscription
@@ -28,6 +29,15 @@ def terms_in(turn: Turn, text: str) -> Terms:
     return read_terms(text, turn.locale(text))
 
 
+def start_in(turn: Turn, text: str) -> Terms:
+    """A name and a day that lies behind us, whose year would otherwise be taken from the days ahead."""
+    terms = terms_in(turn, text)
+    day = terms.start or terms.day
+    if day and day > turn.today + timedelta(days=31) and str(day.year) not in text:
+        day = YEAR.before(day)
+    return replace(terms, start=day)
+
+
 def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
     """The terms so far with the answer added. None if the text is no answer."""
     if asked.unclear_start:
@@ -35,7 +45,8 @@ def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
         if start:
             return replace(asked, start=start, unclear_start=False)
     said = terms_in(turn, text)
-    values = {name: value for name in ("length", "start", "day", "price", "period") if (value := getattr(said, name))}
+    names = ("length", "start", "day", "price", "period", "term", "notice")
+    values = {name: value for name in names if (value := getattr(said, name))}
     if not values and not said.unclear_day and (asked.service or not said.service):
         return None
     unclear_start = said.unclear_start or asked.unclear_start
@@ -89,7 +100,8 @@ def _end_of(terms: Terms, today: date) -> date:
 
 
 def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
-    terms = replace(terms, period=terms.period or terms.length, day=terms.day or terms.start, length=None)
+    first_end = terms.term.after(terms.start) if terms.term and terms.start else terms.start
+    terms = replace(terms, period=terms.period or terms.length, day=terms.day or first_end, length=None)
     if question := _open_about_subscription(terms):
         reply.question = Question(Action.ADD, replace(terms, unclear_start=False))
         reply.say(question)
@@ -115,6 +127,8 @@ def _open_about_subscription(terms: Terms) -> Phrase | None:
         return _("What shall I add? For example: Netflix 15.49 USD monthly, next 5 January")
     if not terms.period:
         return _("How often is {service} billed? For example: monthly", service=terms.service)
+    if not terms.day and terms.term:
+        return _("When does the term of {service} end?", service=terms.service)
     if not terms.day:
         return _("When does {service} next renew?", service=terms.service)
     return None
@@ -133,9 +147,12 @@ def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | 
         period=terms.period,
         next_date=terms.day,
         recurring=True,
+        term=terms.term,
+        notice=terms.notice,
     )
     title = reply.voice(_("Typed on {day}", day=turn.today))
     values = {"kind": kind, "service": terms.service, "date": terms.day, "price": terms.price, "period": terms.period}
+    values |= {"term": terms.term, "notice": terms.notice}
     lines = [
         title,
         *(f"{name}: {reply.voice(value)}" for name, value in values.items() if value),

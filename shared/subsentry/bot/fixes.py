@@ -1,5 +1,6 @@
 """Correcting a value that was read wrongly."""
 
+import re
 import unicodedata
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from subsentry.bot.entries import check_date, check_name, terms_in
 from subsentry.bot.intents import Action
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
+from subsentry.bot.tongue import words
 from subsentry.bot.turn import Turn
 from subsentry.bot.views import describe
 from subsentry.language.amounts import find_amounts, parse_number
@@ -26,6 +28,7 @@ LABELS = {
     Field.PERIOD: _("Period"),
     Field.NEXT: _("Next renewal"),
     Field.NOTICE: _("Notice period"),
+    Field.TERM: _("Term"),
 }
 QUESTIONS = {
     Field.NAME: _("What should it be called?"),
@@ -34,22 +37,40 @@ QUESTIONS = {
     Field.PERIOD: _("How often is it billed? For example: monthly"),
     Field.NEXT: _("When does it next renew? For example: 5 January"),
     Field.NOTICE: _("How long is the notice period? For example: 3 months"),
+    Field.TERM: _("How long is the contract's term? For example: 12 months"),
 }
 
 
 def fix(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    if target.field is None:
+    text = unicodedata.normalize("NFKC", target.value).strip()
+    field = target.field or _field_of(turn, text)
+    if field is None:
         _offer_fixes(reply, row)
         return
-    value = _value(turn, row, target.field, unicodedata.normalize("NFKC", target.value).strip())
+    value = _value(turn, row, field, text)
     if value is None:
-        reply.question = Question(Action.FIX, target=replace(target, value=""))
-        reply.say([reply.bold(row.name), " — ", QUESTIONS[target.field]])
+        reply.question = Question(Action.FIX, target=replace(target, field=field, value=""))
+        reply.say([reply.bold(row.name), " — ", QUESTIONS[field]])
         return
-    turn.decide(reply, Verb.FIX, replace(target, row=row.reference, value=value))
+    turn.decide(reply, Verb.FIX, replace(target, row=row.reference, field=field, value=value))
     after = turn.ledger_after(reply).find(row.reference) or row
-    deadline = target.field is Field.NOTICE and after.renewal.cancel_by
+    deadline = field is Field.NOTICE and after.notice and not after.needs_notice and after.renewal.cancel_by
     reply.say(_("Saved."), describe(after, reply), deadline and _("Cancel by {day}.", day=deadline), UNDO_HINT)
+    if field is Field.TERM and not after.in_term:
+        reply.question = Question(Action.FIX, target=Target.of(after, Field.NEXT))
+        reply.say(_("When does the term of {service} end?", service=after.service))
+
+
+def _field_of(turn: Turn, text: str) -> Field | None:
+    """`fix Netflix 12.99` names no field, but only one can be meant."""
+    terms = terms_in(turn, text)
+    said = {
+        Field.PRICE: terms.price or re.fullmatch(r"\d+[.,]\d\d", text),
+        Field.NEXT: terms.day,
+        Field.PERIOD: terms.period,
+    }
+    fields = [field for field, value in said.items() if value]
+    return fields[0] if len(fields) == 1 else None
 
 
 def _offer_fixes(reply: Reply, row: Subscription) -> None:
@@ -57,7 +78,12 @@ def _offer_fixes(reply: Reply, row: Subscription) -> None:
     reply.say(
         _("What is wrong with {service}?", service=row.name),
         _("You can also type it: “fix {service} price 12.99”.", service=row.service),
-        buttons=[fixes[:3], fixes[3:], [reply.button(_("Not a subscription"), Action.IGNORE, Target.of(row))]],
+        buttons=[
+            fixes[:3],
+            fixes[3:5],
+            fixes[5:],
+            [reply.button(_("Not a subscription"), Action.IGNORE, Target.of(row))],
+        ],
     )
 
 
@@ -78,6 +104,8 @@ def _value(turn: Turn, row: Subscription, field: Field, text: str) -> str | None
             if day := terms_in(turn, text).day:
                 check_date(day, turn.today)
             return day.isoformat() if day else None
+        case Field.NOTICE if re.fullmatch(words("nothing"), text.lower()):
+            return ""
     found = (find_periods(text) if field is Field.PERIOD else []) or find_lengths(text)
     return str(found[0].value) if found and found[0].value.days <= LONGEST_PERIOD.days else None
 

@@ -67,6 +67,8 @@ class Terms:
     """A trial's end, or a subscription's next renewal."""
     price: Money | None = None
     period: Period | None = None
+    term: Period | None = None
+    notice: Period | None = None
     unclear_start: bool = False
     """It speaks of a start that is no one day: "started last week", or an ambiguous 03/04."""
     unclear_day: bool = False

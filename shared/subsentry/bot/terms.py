@@ -41,6 +41,10 @@ class _Sheet:
     lengths: list[Period] = field(default_factory=list)
     prices: list[Money] = field(default_factory=list)
     periods: list[Period] = field(default_factory=list)
+    terms: list[Period] = field(default_factory=list)
+    notices: list[Period] = field(default_factory=list)
+    bare_days: list[date] = field(default_factory=list)
+    """Those of `days` that no word calls an end."""
 
     def take(self, start: int, end: int) -> None:
         self.text = self.text[:start] + TAKEN * (end - start) + self.text[end:]
@@ -76,6 +80,7 @@ def read_terms(text: str, locale: Locale) -> Terms:
     _take_named_days(sheet)
     _take_bare_numbers(sheet)
     service = _service(sheet, known)
+    _find_the_start(sheet)
     start, day, length = _only(sheet.starts), _only(sheet.days), _only(sheet.lengths)
     unclear_day = bool((sheet.days and not day) or (sheet.lengths and not length))
     return Terms(
@@ -85,9 +90,19 @@ def read_terms(text: str, locale: Locale) -> Terms:
         day,
         sheet.prices[-1] if sheet.prices else None,
         _only(sheet.periods),
+        _only(sheet.terms),
+        _only(sheet.notices),
         unclear_start=bool(sheet.starts and not start),
         unclear_day=unclear_day or _disagree(start, length, day, locale.today),
     )
+
+
+def _find_the_start(sheet: _Sheet) -> None:
+    """In `a 7 day trial today`, today is no end."""
+    for day in sheet.bare_days:
+        if sheet.lengths and not sheet.starts and sheet.locale.today and day <= sheet.locale.today:
+            sheet.days.remove(day)
+            sheet.starts.append(day)
 
 
 def _only(values: list[T]) -> T | None:
@@ -142,9 +157,9 @@ def _take_dates(sheet: _Sheet) -> None:
             _note(sheet, day, is_start, *span)
 
 
-def _note(sheet: _Sheet, day: date | None, is_start: bool, start: int, end: int) -> None:
-    if not is_start:
-        sheet.marked("end", start, end)
+def _note(sheet: _Sheet, day: date | None, is_start: bool, start: int, end: int, *, is_end: bool = False) -> None:
+    if not is_start and not sheet.marked("end", start, end) and not is_end and day:
+        sheet.bare_days.append(day)
     (sheet.starts if is_start else sheet.days).append(day)
     sheet.take(start, end)
 
@@ -177,6 +192,9 @@ def _take_lengths(sheet: _Sheet) -> None:
         span, length = (found.start, found.end), found.value
         if length.days > LONGEST_LENGTH_IN_DAYS:
             _note(sheet, None, False, *span)
+        elif (is_notice := sheet.marked("notice", *span)) or sheet.marked("term", *span):
+            (sheet.notices if is_notice else sheet.terms).append(length)
+            sheet.take(*span)
         elif sheet.marked("ago", *span):
             _note(sheet, today and length.before(today), True, *span)
         elif sheet.marked("left", *span):
@@ -209,7 +227,7 @@ def _take_named_days(sheet: _Sheet) -> None:
                 continue
             is_start = is_start or (is_past and not is_end)
             day = None if is_next or not today else _named_day(name, today, is_start or is_past)
-            _note(sheet, day, is_start, *span)
+            _note(sheet, day, is_start, *span, is_end=is_end)
 
 
 def _named_day(name: str, today: date, past: bool) -> date | None:

@@ -152,9 +152,9 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
         name = f"{name}, {slots['length']}".lstrip(", ")
     terms = ", ".join(typed.strip(" ,:、") for slot, typed in filled if slot == "terms")
     field = next((f for f in Field if re.fullmatch(words(f, language), lowered(slots.get("field", "")))), None)
-    intent = Intent(
-        phrase.action, name or terms or days, second or slots.get("value", "").strip(QUOTES), field, language
-    )
+    value = (slots.get("value") or slots.get("title", "")).strip(QUOTES)
+    field = Field.NAME if "title" in slots else field
+    intent = Intent(phrase.action, name or terms or days, second or value, field, language)
     if phrase.action is Action.SETTINGS or (phrase.action in (Action.TIMEZONE, Action.LANGUAGE) and intent.other):
         intent = replace(intent, argument=intent.other, other="")
     return _Reading(intent, sum(len(typed.strip()) for slot, typed in filled if slot != "field"), phrase.shared)

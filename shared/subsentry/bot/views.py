@@ -25,7 +25,7 @@ USUAL_DAYS = 45
 BAR = 10
 MOST_EVIDENCE = 6
 MOST_QUOTED = 2
-QUOTED = ("price", "period", "next_date", "notice")
+QUOTED = ("price", "period", "next_date", "term", "notice")
 ICONS = {Status.WASTE: "🔴", Status.REVIEW: "🟡", Status.KEEP: "🟢", Status.LAPSED: "⚪"}
 KINDS = {
     Kind.CHARGE: _("charge"),
@@ -50,7 +50,9 @@ def describe(row: Subscription, reply: Reply) -> list[object]:
         then = _("trial ends {day}", day=row.renewal.next)
     else:
         then = _("next {day}", day=wording.next_renewal(row, voice)) if row.renewal.next else _("date unknown")
-    return [reply.bold(row.name), " — ", voice([wording.cost(row, voice), then] if row.price or row.period else then)]
+    cost = wording.cost(row, voice) if row.price or row.period else None
+    deadline = row.needs_notice and _("notice by {day}", day=row.renewal.cancel_by)
+    return [reply.bold(row.name), " — ", voice([part for part in (cost, then, deadline) if part])]
 
 
 def what_it_says(finding: Finding, reply: Reply) -> str:
@@ -183,7 +185,9 @@ def why(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     status = [f"{ICONS[row.status]} ", wording.STATUSES[row.status]]
     reply.say(describe(row, reply), row.running and row.renewal.why, row.listed and status, *reasons)
     evidence = turn.ledger.evidence_for(row)
-    for position, item in enumerate(reversed(evidence[-MOST_EVIDENCE:])):
+    # The document that gives the date comes first, though a contract is older than all its bills.
+    ranked = sorted(evidence, key=lambda item: item.source.id == row.source.id)[::-1]
+    for position, item in enumerate(ranked[:MOST_EVIDENCE]):
         said = ["• ", reply.bold(item.day), " — ", what_it_says(item.finding, reply)]
         reply.say(said, item.source.title, *(_quotes(turn, item) if position < MOST_QUOTED else ()))
     if len(evidence) > MOST_EVIDENCE:

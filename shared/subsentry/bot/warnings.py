@@ -75,7 +75,7 @@ class Warnings:
             text = _("ends {day}. Cancel now or you'll be charged.", day=day)
         else:
             text = _("ends {day}. Decide soon.", day=day)
-        details = [row.price and _("Then {cost}.", cost=wording.cost(row, voice)), self._deadline(row, day)]
+        details = [row.price and _("Then {cost}.", cost=wording.cost(row, voice)), *self._deadline(row, day)]
         return self._item(row, text, *details)
 
     def _renewal(self, alert: Alert) -> Block:
@@ -83,21 +83,23 @@ class Warnings:
         assert row
         cost = wording.cost(row, voice)
         if self._is_past(alert):
-            paid = row.last_charge is not None and abs((row.last_charge - alert.day).days) <= 7 and not row.term
+            paid = row.last_charge is not None and abs((row.last_charge - alert.day).days) <= 7 and not row.in_term
             outcome = _("A receipt has come.") if paid else _("Check if you were charged.")
             return self._item(row, _("{cost}, was due {day}.", cost=cost, day=alert.day), outcome)
         if alert.topic is Topic.DEADLINE:
             return self._item(row, wording.notice_deadline(row), _("It costs {cost}.", cost=cost))
         rise = row.rise if row.rise and row.rise.announced and row.rise.new == row.price else None
         text = _("{cost}, on {day}.", cost=cost, day=wording.next_renewal(row, voice))
-        return self._item(row, text, rise and _("It was {price}.", price=rise.old), self._deadline(row, alert.day))
+        old_price = rise and _("It was {price}.", price=rise.old)
+        new_term = row.renews_for not in (None, row.period) and _(
+            "That starts a new term of {length}.", length=row.renews_for
+        )
+        return self._item(row, text, old_price, new_term, *self._deadline(row, alert.day))
 
-    def _deadline(self, row: Subscription, day: date) -> Phrase | None:
-        if row.notice is None or row.auto_renews is False or day < self.today:
-            return None
-        if row.renewal.stoppable == day:
-            return _("Cancel by {day}.", day=row.renewal.cancel_by)
-        return _("The time for notice ({length}) has passed.", length=row.notice)
+    def _deadline(self, row: Subscription, day: date) -> list[Phrase]:
+        if row.notice is None or row.auto_renews is False or day != row.renewal.next:
+            return []
+        return wording.missed_notice(row) or [_("Cancel by {day}.", day=row.renewal.cancel_by)]
 
     def _item(self, row: Subscription, text: Phrase, *details: object) -> Block:
         way = way_for(row, self.settings, self.reply.voice)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from subsentry.language.amounts import parse_number
+from subsentry.language.amounts import find_amounts, parse_number
 from subsentry.language.currencies import currencies
+from subsentry.language.durations import find_lengths
+from subsentry.language.locale import Locale
 from subsentry.language.voice import LANGUAGES, Voice
 from subsentry.language.zones import find_zone
 from subsentry.model.phrase import Phrase, Refusal, _
@@ -43,14 +45,16 @@ def _language(text: str) -> str:
 
 
 def currency_code(text: str) -> str:
-    if text.upper() in currencies().codes:
-        return text.upper()
+    marks = currencies().marks
+    code = marks.get(text, marks.get(text.lower(), text.upper()))
+    if code in currencies().codes:
+        return code
     raise Refusal(_("“{text}” is not a currency code such as USD or EUR.", text=text))
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
-        match = re.fullmatch(r"([0-9]{1,4})(?::00| ?days?| ?months?)?", text)
+        match = re.fullmatch(r"([0-9]{1,4})(?::00)?", text)
         if match and lowest <= int(match[1]) <= highest:
             return int(match[1])
         raise Refusal(_("“{text}” is not a whole number from {low} to {high}.", text=text, low=lowest, high=highest))
@@ -58,8 +62,28 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     return parse
 
 
+def _hour(text: str) -> int:
+    match = re.fullmatch(r"(1[0-2]|0?[1-9])(?:[:.]00)? ?([ap])\.?m\.?", text.lower())
+    return (
+        int(match[1]) % 12 + 12 * (match[2] == "p")
+        if match
+        else whole_number(0, 23)(re.sub("(?i) ?(h|uhr|点|時)$", "", text))
+    )
+
+
+def _days(text: str) -> int:
+    lengths = find_lengths(text)
+    return whole_number(1, 365)(str(round(lengths[0].value.days)) if lengths else text)
+
+
+def _months(text: str) -> int:
+    lengths = find_lengths(text)
+    return whole_number(1, 600)(str(lengths[0].value.months) if lengths and lengths[0].value.months else text)
+
+
 def _amount(text: str) -> Decimal:
-    number = parse_number(text)
+    prices = find_amounts(text, Locale())
+    number = prices[0].value.amount if len(prices) == 1 else parse_number(text)
     if number is None or number < 0:
         raise Refusal(_("“{text}” is not an amount such as 12.99.", text=text))
     return number
@@ -71,11 +95,11 @@ def _words(text: str) -> tuple[str, ...]:
 
 OPTIONS = {
     "timezone": Option("timezone", _("Whose date counts as today"), _zone),
-    "hour": Option("check_hour", _("The hour of the daily check"), whole_number(0, 23)),
+    "hour": Option("check_hour", _("The hour of the daily check"), _hour),
     "language": Option("language", _("For messages and reports"), _language),
     "currency": Option("home_currency", _("Settles a bare $, ¥ or kr, and adds a converted total"), currency_code),
-    "lookback": Option("lookback_months", _("Months of mail that a scan reads"), whole_number(1, 600)),
-    "notice": Option("notice_days", _("Days ahead for drafts and for warnings of long plans"), whole_number(1, 365)),
+    "lookback": Option("lookback_months", _("Months of mail that a scan reads"), _months),
+    "notice": Option("notice_days", _("Days ahead for drafts and for warnings of long plans"), _days),
     "minimum": Option("minimum_yearly", _("The least yearly cost that a report lists"), _amount),
     "review": Option("review_above", _("A yearly cost over this is marked for review"), _amount),
     "ignore": Option("ignore", _("Services and senders to leave out"), _words),

@@ -23,7 +23,7 @@ OTHER_NAMES = {
     "Europe/Zurich": "zürich schweiz suisse genève",
     "Europe/Paris": "france lyon",
     "Europe/Madrid": "spain españa barcelona",
-    "Europe/London": "uk england",
+    "Europe/London": "uk england scotland wales manchester birmingham edinburgh glasgow leeds bristol",
     "America/New_York": "eastern est edt boston washington miami",
     "America/Chicago": "central",
     "America/Los_Angeles": "pacific pst pdt san_francisco seattle california",

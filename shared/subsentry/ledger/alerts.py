@@ -77,8 +77,8 @@ def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:
     if row.state is not State.ACTIVE:
         return
     if row.needs_notice:
-        yield from reached(Topic.DEADLINE, renewal.cancel_by, DEADLINE_DAYS)
-    early = [ledger.settings.notice_days] if row.cycle and row.cycle.is_long and not row.needs_notice else []
+        yield from reached(Topic.DEADLINE, renewal.cancel_by, (*DEADLINE_DAYS, ledger.settings.notice_days))
+    early = [ledger.settings.notice_days] if row.is_long and not row.takes_notice else []
     if not (row.trial and renewal.next == row.trial.ends):
         yield from reached(Topic.RENEWAL, renewal.next, [RENEWAL_DAYS, *early])
     yield from reached(Topic.RENEWAL, renewal.previous, [RENEWAL_DAYS])

@@ -37,6 +37,8 @@ class Ending:
     stands: bool = False
     recharge: Recharge | None = None
     to_confirm: date | None = None
+    effective: date | None = None
+    """When a cancellation that stands takes effect, if a mail or the contract says."""
 
 
 def ending_of(
@@ -50,8 +52,9 @@ def ending_of(
     mails = history.of_kind(Kind.CANCELLATION)
     known = [Cancellation(mail.day, mail.finding.next_date) for mail in mails if _believed(mail)]
     if said := choices.last(Verb.CANCELLED):
-        stated = next((m.finding.next_date for m in reversed(mails) if abs((m.day - said.day).days) <= 30), None)
-        known.append(Cancellation(said.day, stated, said.at))
+        day = date.fromisoformat(said.value) if said.value else said.day
+        stated = next((m.finding.next_date for m in reversed(mails) if abs((m.day - day).days) <= 30), None)
+        known.append(Cancellation(day, stated, said.at))
     last = max(known, key=lambda one: (one.day, one.at is not None), default=None)
     to_confirm = _to_confirm(mails, last, billing, choices)
     if last is None:
@@ -65,7 +68,7 @@ def ending_of(
     answer = choices.last(Verb.PAYING, Verb.RESUBSCRIBED, Verb.KEEP)
     answered = answer is not None and last.precedes(answer.day, answer.at)
     if not (charged or notices or answered):
-        return Ending(last, stands=True)
+        return Ending(last, stands=True, effective=effective)
     signed_up = charged and any(n.kind is not Kind.RENEWAL_NOTICE and n.day <= charged.day for n in notices)
     unexplained = charged and not (answered or signed_up or charged.finding.signup)
     return Ending(last, False, Recharge(last.day, charged.as_charge()) if charged and unexplained else None, to_confirm)

@@ -1,5 +1,6 @@
 """Findings in an order that does not depend on how they arrived, sorted by vendor."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +17,11 @@ LONGEST_PERIOD = Period(30, "Y")
 # A mail can be dated tomorrow, where its sender lives.
 CLOCK_SKEW = timedelta(days=2)
 FURTHEST_DEBIT = timedelta(days=45)
+
+# A contract is with "Acme Software", and its invoices come from "Acme".
+TRADE_WORDS = re.compile(
+    "(?:software|systems|technologies|technology|solutions|services|group|holdings|international|europe|ireland|uk)+$"
+)
 
 name_key = lru_cache(maxsize=4096)(vendor_key)
 
@@ -39,6 +45,11 @@ class Evidence:
     @property
     def typed(self) -> bool:
         return self.source.channel is Channel.TYPED or self.kind is Kind.ENTRY
+
+    @property
+    def listed(self) -> bool:
+        """A line of an imported list."""
+        return self.kind is Kind.ENTRY and self.source.channel is not Channel.TYPED
 
     @property
     def order(self) -> tuple[date, float, str, str, str]:
@@ -100,7 +111,7 @@ def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
         for item in evidence:
             if item.source.sender and not item.finding.via and not item.finding.catalogue_id:
                 domains[item.source.sender.rpartition("@")[2]].add(vendor)
-    shortest: dict[str, str] = {}
+    shortest = {name: short for name in vendors if (short := TRADE_WORDS.sub("", name)) != name and short in vendors}
     for _domain, names in sorted(domains.items()):
         for name in names:
             if prefix := next((name[:end] for end in range(3, len(name)) if name[:end] in names), None):

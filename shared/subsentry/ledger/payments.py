@@ -12,6 +12,7 @@ from subsentry.model.subscription import Charge
 
 SAME_PAYMENT_DAYS = 3
 INVOICE_LIFE_DAYS = 75
+GRACE_DAYS = 7
 MOST_COMPARED = 20
 
 Index = dict[str | int | None, list[list[Evidence]]]
@@ -25,7 +26,7 @@ class Payment:
     """Everything that the copies say between them."""
     day: date
     taken: date
-    """When the money moves: an invoice's due date, else `day`."""
+    """Its place in the billing cycle: an invoice's due date, else `day`."""
 
     @property
     def price(self) -> Money | None:
@@ -134,7 +135,14 @@ def _same_amount(a: Money | None, b: Money | None) -> bool:
 def _payment(copies: list[Evidence]) -> Payment:
     finding = copies[0].finding if len(copies) == 1 else combined([copy.finding for copy in copies])
     day = copies[0].day
-    return Payment(tuple(copies), finding, day, max(day, finding.due or day))
+    return Payment(tuple(copies), finding, day, day if _is_on_credit(finding) else max(day, finding.due or day))
+
+
+def _is_on_credit(invoice: Finding) -> bool:
+    """It falls due well into the period that it pays for. Then the due date is payment terms, and no renewal."""
+    if not (invoice.due and invoice.next_date and invoice.period):
+        return False
+    return (invoice.due - invoice.period.before(invoice.next_date)).days > GRACE_DAYS
 
 
 def combined(findings: Sequence[Finding]) -> Finding:

@@ -14,6 +14,7 @@ from subsentry.ledger.payments import Payment
 from subsentry.model.decision import Field
 from subsentry.model.finding import Kind
 from subsentry.model.money import Money
+from subsentry.model.period import Period
 from subsentry.model.subscription import Rise
 
 QUOTING_KINDS = (Kind.PRICE_CHANGE, Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.CONTRACT, Kind.ENTRY)
@@ -30,7 +31,7 @@ def pricing_of(history: History, billing: Billing, choices: Choices, next_renewa
     pricing = _from_payments([payment for payment in billing.on_cycle[-RECENT:] if payment.price], next_renewal)
     last = billing.on_cycle[-1] if billing.on_cycle else None
     for notice in history.of_kind(*QUOTING_KINDS):
-        if notice.finding.price and (pricing.price is None or _still_to_come(notice, last)):
+        if notice.finding.price and (pricing.price is None or _still_to_come(notice, last, billing.period)):
             pricing = _quoted(pricing, notice, notice.finding.price, billing, next_renewal)
     if pricing.price is None:
         pricing = Pricing(history.newest(lambda f: f.price if f.price and f.price.amount > 0 else None))
@@ -57,8 +58,10 @@ def _charged_rise(old: Payment, new: Payment) -> Rise | None:
     return Rise(old.price, new.price, new.day, announced=False)
 
 
-def _still_to_come(notice: Evidence, last: Payment | None) -> bool:
+def _still_to_come(notice: Evidence, last: Payment | None, period: Period | None) -> bool:
     """A price is announced until a payment shows what was really charged."""
+    if last and notice.listed and period and period.after(last.day, 2) >= notice.day:
+        return False  # Nobody knows how old a list is, so receipts that still come outrank it.
     if last is None or notice.day > last.day or (notice.typed and notice.day == last.day):
         return True
     starts = notice.finding.next_date

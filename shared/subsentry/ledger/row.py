@@ -1,27 +1,21 @@
 """One row's evidence and decisions, worked into a subscription as of today."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import takewhile
 
 from subsentry.ledger.billing import billing_at, billing_of
-from subsentry.ledger.cadence import observed_period, slip
+from subsentry.ledger.cadence import Grid, observed_period, slip
 from subsentry.ledger.choices import Choices
+from subsentry.ledger.contracts import binding_in, contract_of, term_end, term_schedule
 from subsentry.ledger.endings import ending_of
 from subsentry.ledger.evidence import Evidence
 from subsentry.ledger.history import History
 from subsentry.ledger.prices import Pricing, pricing_of
 from subsentry.ledger.references import reference_to
-from subsentry.ledger.schedule import (
-    Schedule,
-    billing_schedule,
-    contract_in,
-    renewal_from,
-    statements_in,
-    term_end,
-    term_schedule,
-)
+from subsentry.ledger.schedule import Schedule, billing_schedule, renewal_from, statements_in
 from subsentry.model.decision import Decision, Field, Verb
 from subsentry.model.finding import Kind
 from subsentry.model.period import DAY, YEAR, Period
@@ -39,14 +33,14 @@ class Row:
         self.statements = statements_in(history, self.billing, choices)
         self.bills = billing_schedule(self.statements, self.billing, today)
 
-        self.contract = contract_in(history)
+        self.binding = binding_in(history, self.billing.period)
+        self.contract = contract_of(self.binding, choices)
         self.term_end = term_end(self.contract, choices) if self.contract else None
         self.terms = term_schedule(self.contract, self.term_end, today) if self.contract and self.term_end else None
 
         self.pricing = pricing_of(history, self.billing, choices, self.bills.next(today))
         self.via = self._via()
-        stated_notice = choices.period(Field.NOTICE) or history.newest(lambda finding: finding.notice)
-        self.notice = stated_notice or (DAY if self.via == "Apple" else None)
+        self.notice = self._notice()
         self.ending = ending_of(history, self.billing, choices, self.notice, self._bound_until)
 
     def _via(self) -> str | None:
@@ -54,6 +48,11 @@ class Row:
         last = self.billing.payments[-1] if self.billing.payments else None
         since = (n.finding.via for n in reversed(self.history.notices) if last is None or n.day > last.day)
         return next(filter(None, since), last.finding.via if last else None)
+
+    def _notice(self) -> Period | None:
+        if self.choices.fix(Field.NOTICE):
+            return self.choices.period(Field.NOTICE)
+        return self.history.newest(lambda finding: finding.notice) or (DAY if self.via == "Apple" else None)
 
     def _plan(self) -> str | None:
         """A name from an earlier spell with this vendor says nothing of today's plan."""
@@ -88,12 +87,15 @@ class Row:
             refunds=tuple(Charge(r.day, r.finding.price, r.source, refund=True) for r in history.of_kind(Kind.REFUND)),
             upcoming=self._upcoming() if state in (State.TRIAL, State.ACTIVE) else (),
             contract=self.contract is not None,
+            in_term=self.terms is not None,
             term=self._present_term(),
+            renews_for=self.terms.grid.period if self.terms and self.terms.grid else None,
             notice=self.notice,
             auto_renews=False if state is State.CANCELLED else self.auto_renews,
             trial=self.trial,
             lapsed_on=self._lapses_on if state is State.LAPSED else None,
             cancelled_on=self.ending.last.day if self.ending.last and self.ending.stands else None,
+            runs_until=self.ending.effective,
             cancellation_to_confirm=self.ending.to_confirm,
             recharge=self.ending.recharge,
             failed_on=self._failed_on(),
@@ -191,7 +193,10 @@ class Row:
         if self.state is State.LAPSED:
             return Renewal(Basis.UNKNOWN, _("No receipt or notice since {day}.", day=self.history.evidence[-1].day))
         if self.state is State.CANCELLED and self.ending.last:
-            return Renewal(Basis.UNKNOWN, _("Cancelled on {day}.", day=self.ending.last.day))
+            day, until = self.ending.last.day, self.ending.effective
+            if until and until > self.today:
+                return Renewal(Basis.UNKNOWN, _("Cancelled on {day}; it runs until {end}.", day=day, end=until))
+            return Renewal(Basis.UNKNOWN, _("Cancelled on {day}.", day=day))
         if self.state is State.ENDED:
             ended = self.term_end if self._term_is_over() or not self.trial else self.trial.ends
             return Renewal(Basis.UNKNOWN, _("Ended on {day}.", day=ended))
@@ -243,13 +248,19 @@ class Row:
         return max(filter(None, terms), key=lambda term: term.days, default=None)
 
     def _upcoming(self) -> tuple[date, ...]:
-        schedule = self.bills if self.bills.next(self.today) else self.terms
-        if schedule is None or (schedule is self.terms and self.billing.period != self._present_term()):
-            return ()
         end = YEAR.after(self.today)
         if self.auto_renews is False:
             end = min(end, self.term_end or self.today)
-        return tuple(takewhile(lambda day: day < end, schedule.since(self.today)))
+        return tuple(takewhile(lambda day: day < end, self._payment_days()))
+
+    def _payment_days(self) -> Iterator[date]:
+        """Where only the end of a term is known, the payments are counted back from it."""
+        period, renews = self.billing.period, self.terms.next(self.today) if self.terms else None
+        if self.terms and renews and self.bills.next(self.today) in (None, renews):
+            if period is None:
+                return self.terms.since(self.today)
+            return Grid(renews, period).since(self.today, first=int((self.today - renews).days / period.days) - 1)
+        return self.bills.since(self.today)
 
     @cached_property
     def _keep(self) -> Decision | None:
@@ -272,8 +283,8 @@ class Row:
 
     def _best_evidence(self) -> Evidence:
         """The document that gives the date, else the latest receipt."""
-        if self.terms:
-            return self.history.of_kind(Kind.CONTRACT)[-1]
+        if self.terms and self.binding:
+            return self.binding[-1]
         receipts = [self.billing.on_cycle[-1].best] if self.billing.on_cycle else []
         dated = [n for n in self.history.of_kind(Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY) if n.finding.next_date]
         return max([*receipts, *dated[-1:]], key=lambda item: item.day, default=self.history.evidence[-1])

@@ -8,9 +8,9 @@ from subsentry.ledger.billing import Billing
 from subsentry.ledger.cadence import RECENT, Grid, billing_day, slip
 from subsentry.ledger.choices import Choices
 from subsentry.ledger.history import History
-from subsentry.ledger.payments import combined
+from subsentry.ledger.payments import Payment
 from subsentry.model.decision import Field
-from subsentry.model.finding import Finding, Kind
+from subsentry.model.finding import Kind
 from subsentry.model.period import DAY, Period
 from subsentry.model.phrase import Phrase, _, _n
 from subsentry.model.subscription import Basis, Renewal
@@ -66,7 +66,7 @@ def billing_schedule(statements: Sequence[Statement], billing: Billing, today: d
     """The newest evidence wins: an unpaid invoice, a stated date that no payment has met, else the payments."""
     paid = _from_payments(billing)
     last = billing.on_cycle[-1] if billing.on_cycle else None
-    if last and last.unpaid and last.day < last.taken and last.taken >= today:
+    if last and last.unpaid and last.day < last.taken and last.taken >= today and not _is_corrected(statements, last):
         return replace(
             paid, basis=Basis.STATED, why=_("An invoice falls due on {day}.", day=last.taken), once=last.taken
         )
@@ -83,6 +83,10 @@ def billing_schedule(statements: Sequence[Statement], billing: Billing, today: d
             else paid
         )
     return paid if stated.basis is Basis.LIKELY and billing.observed and agree else stated
+
+
+def _is_corrected(statements: Sequence[Statement], invoice: Payment) -> bool:
+    return any(statement.typed and statement.made_on >= invoice.day for statement in statements)
 
 
 def _open_from(billing: Billing, today: date) -> date:
@@ -136,24 +140,6 @@ def _from_payments(billing: Billing) -> Schedule:
         basis = Basis.LIKELY
         why = _n("Only one charge, and no stated date.", "Only {n} charges to go by, and no stated date.", count)
     return Schedule(basis, why, billing.rhythm.grid, first_cycle=1)
-
-
-def contract_in(history: History) -> Finding | None:
-    contracts = history.of_kind(Kind.CONTRACT)
-    return combined([contract.finding for contract in contracts]) if contracts else None
-
-
-def term_end(contract: Finding, choices: Choices) -> date | None:
-    length = contract.first_term or contract.term
-    implied = length.after(contract.start) if length and contract.start else None
-    return choices.next_date() or contract.next_date or implied
-
-
-def term_schedule(contract: Finding, ends: date, today: date) -> Schedule | None:
-    """None once the term is over and nothing says that another follows."""
-    if contract.auto_renews is not False and contract.term and (contract.auto_renews or ends >= today):
-        return Schedule(Basis.STATED, _("The contract gives the date."), Grid(ends, contract.term))
-    return Schedule(Basis.STATED, _("The contract gives the date."), once=ends) if ends >= today else None
 
 
 def renewal_from(schedule: Schedule, notice: Period | None, cancellable: bool, today: date) -> Renewal:

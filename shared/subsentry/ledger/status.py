@@ -107,14 +107,22 @@ def _doubts(row: Subscription, overlaps: Overlaps, settings: Settings, today: da
         yield _("A mail of {day} says that it is cancelled; please confirm.", day=row.cancellation_to_confirm)
     if row.renewal.basis is Basis.UNKNOWN:
         yield row.renewal.why
-    deadline = row.renewal.cancel_by
-    if deadline and row.cycle and row.cycle.days >= 360 and (deadline - today).days <= settings.notice_days:
-        yield _("Cancel by {day} to avoid another term.", day=deadline)
+    deadline, yearly_or_longer = row.renewal.cancel_by, row.cycle is not None and row.cycle.days >= 360
+    if deadline and (yearly_or_longer or row.needs_notice) and (deadline - today).days <= settings.notice_days:
+        yield _deadline(row, deadline)
     if row.state is State.ACTIVE and (rival := overlaps.rival(row)):
         yield _("You also pay for {service}, which does the same job.", service=rival.service)
     yearly = row.yearly_cost
     if yearly and settings.review_above is not None and in_home_currency(yearly, settings) > settings.review_above:
         yield _("It costs {price} a year, over your review threshold.", price=yearly)
+
+
+def _deadline(row: Subscription, day: date) -> Phrase:
+    if row.in_term and row.notice is None:
+        return _("A new term starts on {day}, and the notice period is not known.", day=row.renewal.stoppable)
+    if row.renewal.basis is Basis.LIKELY:
+        return _("Cancel by about {day} to avoid another term.", day=day)
+    return _("Cancel by {day} to avoid another term.", day=day)
 
 
 def _rise(row: Subscription, today: date) -> Phrase | None:

@@ -43,6 +43,7 @@ class Field(StrEnum):
     PERIOD = "period"
     NEXT = "next"
     NOTICE = "notice"
+    TERM = "term"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,8 @@ class Decision:
     other: Reference | None = None
     field: Field | None = None
     value: str | None = None
-    """A fix's new value: a name, `12.99 EUR`, `EUR`, an ISO duration or an ISO date. For an undo, the turn undone."""
+    """A fix's new value: a name, `12.99 EUR`, `EUR`, an ISO duration or an ISO date; None takes a notice period away.
+    For a cancellation, its day if that was earlier. For an undo, the turn undone."""
     price: Money | None = None
     deadline: date | None = None
     """The price and the renewal date that the user saw. They bound what `keep` silences."""

@@ -113,14 +113,19 @@ class Subscription:
     """The days of the payments expected in the next twelve months."""
 
     contract: bool = False
+    in_term: bool = False
+    """The next renewal is the end of a contract's term, and not just a bill."""
     term: Period | None = None
-    """How long a contract's present term is."""
+    """How long that term is."""
+    renews_for: Period | None = None
+    """How long the one after it is."""
     notice: Period | None = None
     auto_renews: bool | None = None
 
     trial: Trial | None = None
     lapsed_on: date | None = None
     cancelled_on: date | None = None
+    runs_until: date | None = None
     cancellation_to_confirm: date | None = None
     recharge: Recharge | None = None
     failed_on: date | None = None
@@ -155,13 +160,21 @@ class Subscription:
     @property
     def cycle(self) -> Period | None:
         """The time from one renewal to the next. For a contract that is its term, however often it bills."""
-        return self.term or self.period
+        return self.term if self.in_term else self.period
+
+    @property
+    def is_long(self) -> bool:
+        """Half a year or more between renewals. A term of unknown length counts, so that no warning is lost."""
+        return self.cycle.is_long if self.cycle else self.in_term
+
+    @property
+    def takes_notice(self) -> bool:
+        return self.notice is not None and self.notice.days > 1 and self.auto_renews is not False
 
     @property
     def needs_notice(self) -> bool:
         """A long term whose last day for notice comes well before its renewal."""
-        long = self.cycle is not None and self.cycle.is_long
-        return long and self.notice is not None and self.notice.days > 1 and self.renewal.cancel_by is not None
+        return self.is_long and self.takes_notice and self.renewal.cancel_by is not None
 
     @property
     def last_charge(self) -> date | None:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from icalendar import Calendar, Event
+from icalendar import Alarm, Calendar, Event
 
 from subsentry.language.voice import Voice
 from subsentry.model.phrase import Phrase, _
@@ -35,8 +35,18 @@ def calendar(rows: Sequence[Subscription], settings: Settings, voice: Voice, now
             event.add("description", f"{wording.cost(row, voice)}\n{voice(way.steps)}\n{way.url}")
             event.add("transp", "TRANSPARENT")
             event.add("class", "CONFIDENTIAL" if row.label else "PRIVATE")
+            if kind != "renewal":
+                event.add_component(_alarm(voice(title)))
             feed.add_component(event)
     return bytes(feed.to_ical())
+
+
+def _alarm(title: str) -> Alarm:
+    alarm = Alarm()
+    alarm.add("action", "DISPLAY")
+    alarm.add("description", title)
+    alarm.add("trigger", timedelta(days=-2, hours=9))  # An all-day event starts at midnight.
+    return alarm
 
 
 def _dates(row: Subscription) -> Iterator[tuple[str, date, Phrase]]:
@@ -48,8 +58,8 @@ def _dates(row: Subscription) -> Iterator[tuple[str, date, Phrase]]:
     elif row.auto_renews is False:
         yield "renewal", renewal.next, _("{service} expires", service=row.name)
     else:
-        for day in sorted({renewal.next, *(() if row.term else row.upcoming)}):
+        for day in sorted({renewal.next, *(() if row.in_term else row.upcoming)}):
             yield "renewal", day, _("{service} renews", service=row.name)
     # A monthly plan with no notice would only get a second event on the eve of each renewal.
-    if renewal.cancel_by and (row.notice or (row.cycle and row.cycle.is_long)):
+    if renewal.cancel_by and (row.notice or row.is_long):
         yield "deadline", renewal.cancel_by, _("Last day to cancel {service}", service=row.name)

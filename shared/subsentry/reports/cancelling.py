@@ -1,6 +1,6 @@
 """The best known way to cancel. Links are shown and never opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote_plus
 
 from subsentry.language import catalogue
@@ -17,6 +17,7 @@ STORE_STEPS = {
     "Google Play": _("In Google Play: your picture → Payments & subscriptions → Subscriptions → the app → Cancel."),
 }
 IN_ACCOUNT = _("Sign in, open your account or billing page, and cancel the plan. Keep the confirmation.")
+IN_WRITING = _("Give notice in writing, in the way that the contract asks, and keep proof of the date.")
 STEPS = {
     "adobe-creative-cloud": _(
         "Plans → Manage plan → Cancel your plan. A yearly plan paid monthly may have an exit fee."
@@ -50,7 +51,8 @@ def way_for(row: Subscription, settings: Settings, voice: Voice) -> Way:
         return Way(_("Cancel in the store"), store, STORE_STEPS[row.via])
     ending = (row.source.sender or "").rpartition(".")[2]
     country = ending if len(ending) == 2 else country_of(settings.timezone)
-    return way_to_cancel(row.service, row.catalogue_id, country, voice, row.cancel_url)
+    way = way_to_cancel(row.service, row.catalogue_id, country, voice, row.cancel_url)
+    return replace(way, steps=IN_WRITING) if row.contract and way.steps == IN_ACCOUNT else way
 
 
 def way_to_cancel(

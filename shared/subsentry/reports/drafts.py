@@ -59,7 +59,7 @@ def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft
     paragraphs = [
         voice(_("Hello,")),
         "\n".join(map(voice, request)),
-        "\n".join(map(voice, _particulars(row))),
+        "\n".join(map(voice, _particulars(row, purpose))),
         voice(_("Please confirm in writing.")),
         voice(_("Thank you,")),
     ]
@@ -100,7 +100,7 @@ def _refund(row: Subscription) -> tuple[Phrase, list[Phrase]]:
     ]
 
 
-def _particulars(row: Subscription) -> Iterator[Phrase]:
+def _particulars(row: Subscription, purpose: Purpose) -> Iterator[Phrase]:
     charge = row.recharge.charge if row.recharge else row.charges[-1] if row.charges else None
     if row.account:
         yield _("Account: {account}", account=row.account)
@@ -110,7 +110,7 @@ def _particulars(row: Subscription) -> Iterator[Phrase]:
         yield _("Charge: {price} on {day}", price=charge.price, day=charge.day)
     if charge and charge.invoice:
         yield _("Invoice: {number}", number=charge.invoice)
-    if row.notice and row.renewal.cancel_by:
+    if row.notice and row.renewal.cancel_by and purpose is not Purpose.REFUND:
         yield _("Last day for notice: {day}", day=row.renewal.cancel_by)
 
 

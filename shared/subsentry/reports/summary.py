@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from subsentry.language.names import words_of
 from subsentry.language.voice import Voice
 from subsentry.model.phrase import Phrase, _, _n
 from subsentry.model.subscription import Basis, State, Status, Subscription
@@ -113,8 +114,10 @@ def why_unknown(row: Subscription, voice: Voice) -> str:
 
 
 def _drafts(contents: Contents, voice: Voice) -> Section:
-    items = [(draft.row.name, voice(PURPOSES[draft.purpose])) for draft in contents.drafts]
-    heading = _("Drafts prepared: {count}, all unsent", count=len(items)) if items else _("Drafts prepared: 0")
+    count = len(contents.drafts)
+    heading = _("Drafts prepared: {count}, all unsent", count=count) if count else _("Drafts prepared: 0")
+    names = {purpose: [draft.row.name for draft in contents.drafts if draft.purpose is purpose] for purpose in Purpose}
+    items = [(wording.capitalised(voice(PURPOSES[purpose])), voice(some)) for purpose, some in names.items() if some]
     items += [(row.name, voice(_("No draft. {why}", why=why))) for row, why in contents.without_draft]
     return Section(voice(heading), items)
 
@@ -140,6 +143,7 @@ def _notes(contents: Contents, voice: Voice) -> Iterator[Phrase]:
     if yearly:
         total = wording.total(yearly, contents.settings.home_currency, voice)
         yield _("Active plans with a known price and period come to {total} a year.", total=total)
+    yield from _namesakes(contents.rows)
     yield from _left_out(contents)
     if contents.oldest_mail:
         yield _("The billing mail goes back to {day}. Amounts are as written in it.", day=contents.oldest_mail)
@@ -147,6 +151,17 @@ def _notes(contents: Contents, voice: Voice) -> Iterator[Phrase]:
         yield _("No contracts were given, so terms and notice periods are missing.")
     if contents.settings.are_default:
         yield _("Default settings were used: 24 months back, and a notice window of 30 days.")
+
+
+def _namesakes(rows: Sequence[Subscription]) -> Iterator[Phrase]:
+    """One name that begins another. Two services of the catalogue are known to differ."""
+    by_name = {tuple(words_of(row.service)): row for row in rows}
+    for words, row in by_name.items():
+        other = next((by_name[words[:end]] for end in range(1, len(words)) if words[:end] in by_name), None)
+        if other and not (row.catalogue_id and other.catalogue_id):
+            yield _(
+                "If they are one vendor, say “merge {first} and {second}”.", first=other.service, second=row.service
+            )
 
 
 def _left_out(contents: Contents) -> Iterator[Phrase]:

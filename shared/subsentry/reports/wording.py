@@ -68,6 +68,17 @@ def notice_deadline(row: Subscription) -> Phrase:
     )
 
 
+def missed_notice(row: Subscription) -> list[Phrase]:
+    """Nothing while the next renewal can still be stopped."""
+    renewal = row.renewal
+    if row.notice is None or row.auto_renews is False or renewal.next is None or renewal.stoppable == renewal.next:
+        return []
+    passed = _("The time for notice ({length}) has passed.", length=row.notice)
+    if renewal.cancel_by is None:
+        return [passed]
+    return [passed, _("Cancel by {day} to end it on {end}.", day=renewal.cancel_by, end=renewal.stoppable)]
+
+
 def total(prices: Iterable[Money], home_currency: str | None, voice: Voice) -> str:
     """A sum for each currency. They are added up only with the date of the rate."""
     sums = totals(prices)
