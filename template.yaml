@@ -356,7 +356,7 @@ Resources:
                 Action: [s3:PutObject, s3:DeleteObject]
                 Resource: [!Sub "${Bucket.Arn}/users/*", !Sub "${Bucket.Arn}/reports/*"]
               - Effect: Allow
-                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Action: [sqs:SendMessage, sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
                 Resource: !GetAtt ReportQueue.Arn
 
   TelegramWebhookRole:

@@ -17,7 +17,9 @@ class Bot:
     def __init__(self, users, server):
         self.server, self.now = server, noon("2026-03-01")
         messenger = Telegram(server.token, server.url, sleep=lambda seconds: None)
-        self.app = App(users, messenger, lambda: self.now, lambda account, source: f"https://links.example/{source.id}")
+        self.app = App(
+            users, messenger, lambda: self.now, lambda account: lambda source: f"https://links.example/{source.id}"
+        )
 
     def deliver(self, raw):
         handle(self.app, parse_update(raw), reraise)

@@ -138,6 +138,8 @@ class TelegramServer:
         self.webhook = None
         self.refusals = []
         self.acknowledged = []
+        self.fault_for = lambda method: None
+        """Asked at every call, a file's download included. It may answer as `fail_next` is told."""
         self._messages, self._documents = defaultdict(list), defaultdict(list)
         self._faults = defaultdict(deque)
         self._updates, self._files, self._languages, self._blocked = [], {}, {}, set()
@@ -254,12 +256,12 @@ class TelegramServer:
     def _route(self, path, content_type, body):
         root, _, name = path.rpartition("/")
         if root == f"/file/bot{self.token}/documents" and name in self._files:
-            return 200, self._files[name]
+            return None if self.fault_for("download") else (200, self._files[name])
         if root != f"/bot{self.token}":
             raise Refusal(401, "Unauthorized")
         if name not in METHODS:
             raise Refusal(404, "Not Found")
-        fault, wait = self._faults[name].popleft() if self._faults[name] else (None, 0)
+        fault, wait = self._faults[name].popleft() if self._faults[name] else (self.fault_for(name), 1)
         if fault == "429":
             raise Failure(429, f"Too Many Requests: retry after {wait}", parameters={"retry_after": wait})
         if fault in ("400", "500"):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from subsentry.adapters.aws.telemetry import count, each_message, logger, reported
+from subsentry.adapters.aws.telemetry import count, each_message, logger, record, reported
 from subsentry.adapters.aws.wiring import stack
 from subsentry.jobs.check import QUIET, can_be_warned, check, users_to_check
+from subsentry.jobs.faults import damage_in
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
@@ -23,5 +24,7 @@ def check_user(user: str) -> None:
     app = stack().app()
     account = app.users.account(user)
     alerts = check(app, account) if can_be_warned(account.profile) else 0
+    if account.damaged:
+        record(damage_in(account))  # It sets off the alarm. A retry would mend nothing.
     logger.info("Checked", user=user, result=alerts or QUIET)
     count("Checks")

@@ -93,7 +93,9 @@ class Stack:
 
     def _record(self, params, model, **_):
         if self.running:
-            self.calls[self.running].append((model.service_model.service_name, model.name, dict(params)))
+            self.calls[self.running].append((model.service_model.service_name, model.name, deepcopy(params)))
+            for entry in params.get("Entries", ()):
+                entry["DelaySeconds"] = 0  # moto would wait by the real clock.
             if self.before_call:
                 self.before_call(model.name)
 

@@ -16,11 +16,21 @@ def friend(stack, owner):
     return chat
 
 
-def test_one_users_bad_record_fails_only_their_message(stack, owner, friend):
+@pytest.mark.parametrize(("key", "text"), [("profile", "{"), ("source#new", '{"format": 2}')])
+def test_one_users_bad_record_fails_only_their_message(stack, owner, friend, key, text):
     account = owner.on("2026-03-10").account
-    account.store.put(account.partition, "source#bad", "{")
+    account.store.put(account.partition, key, text)
     assert stack.tick() == [account.user]
     assert "EXPIRES IN 5 DAYS" in friend.last.text
+    assert account.store.get(account.partition, key) == text
+
+
+def test_a_damaged_source_sets_off_the_alarm_and_the_other_warnings_go_out(stack, owner, friend, capsys):
+    account = owner.on("2026-03-10").account
+    account.store.put(account.partition, "source#bad", "{")
+    assert stack.tick() == []
+    assert "EXPIRES IN 5 DAYS" in owner.last.text and "Damaged records" in owner.last.text
+    assert '"Faults":[1.0]' in capsys.readouterr().out
 
 
 def test_a_busy_lease_is_retried_and_never_counted_as_done(stack, owner, friend):
@@ -50,7 +60,7 @@ def test_a_confidential_report_stays_in_the_bucket(stack, owner):
 
 
 def test_a_report_that_cannot_be_made_is_apologised_for_and_leaves_the_queue(stack, owner):
-    owner.account.store.put(owner.account.partition, "source#bad", "{")
+    owner.account.store.put(owner.account.partition, "source#new", '{"format": 2}')
     assert "went wrong" in owner.say("/report")
 
 

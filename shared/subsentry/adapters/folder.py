@@ -1,9 +1,13 @@
 """Files on a laptop, readable by their owner only."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+UNFINISHED = ".part"
 
 
 class Folder:
@@ -20,7 +24,7 @@ class Folder:
         """Whole or not at all: a killed process or a full disk leaves no half of a file under the real name."""
         target = self.root / path
         make_private_folder(target.parent)
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=UNFINISHED)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(data)
@@ -31,11 +35,17 @@ class Folder:
 
     def list(self, prefix: str) -> Iterator[str]:
         folder = self.root / prefix.rpartition("/")[0]
-        paths = (file.relative_to(self.root).as_posix() for file in folder.rglob("*") if file.is_file())
+        # An unfinished file is a killed process's, or one that another process is writing now.
+        files = (file for file in folder.rglob("*") if file.is_file() and file.suffix != UNFINISHED)
+        paths = (file.relative_to(self.root).as_posix() for file in files)
         return iter(sorted(path for path in paths if path.startswith(prefix)))
 
     def delete(self, path: str) -> None:
         (self.root / path).unlink(missing_ok=True)
+
+    def clear(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.root / folder)
 
 
 def make_private_folder(path: Path) -> None:

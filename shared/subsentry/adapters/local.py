@@ -35,7 +35,8 @@ def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[]
     """Mail never passes through Telegram, so a workbook sent there links to the files on this machine."""
     from subsentry.jobs.app import App
 
-    return App(users, messenger, now, lambda account, source: (home.resolve() / account.path_of(source)).as_uri())
+    root = home.resolve()
+    return App(users, messenger, now, lambda account: lambda source: (root / account.path_of(source)).as_uri())
 
 
 def telegram_from_environment() -> "Telegram | None":

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from subsentry.jobs.ports import TryAgain
+
 # A scan and the bot may write at once. Each write is one short statement, so waiting is enough.
 BUSY_SECONDS = 30
 SCHEMA = """
@@ -63,6 +65,13 @@ class SqliteStore:
 
     def delete(self, partition: str, key: str) -> None:
         self._db.execute("DELETE FROM records WHERE partition = ? AND key = ?", (partition, key))
+
+    def scrub(self) -> None:
+        """`secure_delete` misses the write-ahead log, and the copies that moving a row between pages leaves."""
+        self._db.execute("VACUUM")
+        busy, _pages, _written = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise TryAgain("another program is reading the store")
 
     def sweep(self, now: datetime) -> None:
         """What DynamoDB's time to live does by itself."""

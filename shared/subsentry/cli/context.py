@@ -10,10 +10,12 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from subsentry.adapters.local import DATABASE, default_home, open_home
+from subsentry.adapters.sqlite import SqliteStore
 from subsentry.jobs.account import Account
+from subsentry.jobs.faults import damage_notice
 from subsentry.jobs.users import Users
 from subsentry.language.voice import Voice, voice_for
-from subsentry.model.phrase import Phrase
+from subsentry.model.phrase import Phrase, _
 from subsentry.model.settings import Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -39,8 +41,33 @@ class Context:
     @cached_property
     def account(self) -> Account:
         account = self.users.owner()
+        if account.profile.leaving:  # Its erasure was cut short.
+            self._erase(account)
+            account = self.users.owner()
         self._language = account.settings.language
         return account
+
+    def finish(self) -> Phrase | None:
+        """Tidies the store after a command, and says why its result is not to be relied on, if it is not."""
+        if "account" not in vars(self):
+            return None
+        self.sweep()
+        if self.owner_has_left():
+            self._erase(self.users.account(self.account.user))
+            return _("Your data was erased while this ran, and so was all that it stored.")
+        return damage_notice(self.account) if self.account.damaged else None
+
+    def owner_has_left(self) -> bool:
+        """Since this command began, perhaps through a bot that another process serves."""
+        return not self.users.is_owner(self.account) or self.users.account(self.account.user).profile.leaving
+
+    def sweep(self) -> None:
+        if isinstance(self.users.store, SqliteStore):
+            self.users.store.sweep(self.now())
+
+    def _erase(self, account: Account) -> None:
+        self.users.empty(account)
+        self.users.forget(account)
 
     @property
     def stored_settings(self) -> Settings:

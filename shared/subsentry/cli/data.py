@@ -9,8 +9,8 @@ import click
 from subsentry.cli.aws import operating, stack_options
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs import backup
+from subsentry.jobs.account import Account
 from subsentry.model.phrase import Phrase, Refusal, _
-from subsentry.model.source import Source
 
 
 @click.command()
@@ -26,8 +26,9 @@ def export(context: Context, file: Path | None) -> None:
     """
     file = file or Path(f"subsentry-{context.account.today(context.now())}.zip")
     unfinished = file.with_name(f".{file.name}.part")  # An older export of the same name survives a failure.
+    unfinished.unlink(missing_ok=True)  # Only a new file takes the mode.
     try:
-        with os.fdopen(os.open(unfinished, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
+        with os.fdopen(os.open(unfinished, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
             backup.write_export(context.account, stream)
         unfinished.replace(file)
     finally:
@@ -69,18 +70,24 @@ def reread(context: Context, aws: bool, stack: str, region: str | None) -> None:
 
     failed = []
 
-    def report(source: Source, cause: Phrase) -> None:
-        failed.append(source)
-        context.echo(
-            _("{name}: {cause}", name=source.id[:8] if aws else source.title, cause=cause), err=True, fg="yellow"
+    def warn(name: str, cause: Phrase) -> None:
+        failed.append(name)
+        context.echo(_("{name}: {cause}", name=name, cause=cause), err=True, fg="yellow")
+
+    def read_again(account: Account) -> int:
+        return job.reread(
+            account,
+            context.now(),
+            lambda source, cause: warn(source.id[:8] if aws else source.title, cause),
+            lambda key: warn(key, _("This damaged record cannot be made again, and was set aside.")),
         )
 
     if aws:
         with operating(stack, region) as operator:
             users = operator.users(operator.working_stack())
-            changed = sum(job.reread(users.account(user), context.now(), report) for user in users.everyone())
+            changed = sum(read_again(users.account(user)) for user in users.everyone())
     else:
-        changed = job.reread(context.account, context.now(), report)
+        changed = read_again(context.account)
     context.echo(_("Documents that now read differently: {count}", count=changed))
     if failed:
         sys.exit(1)

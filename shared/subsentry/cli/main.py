@@ -29,6 +29,8 @@ COMMANDS = {
     "deploy": "aws:deploy",
     "doctor": "aws:doctor",
 }
+# Here the bot's own replies tell of damage and of erasing.
+BOT_COMMANDS = ("say", "serve")
 
 
 class Subsentry(click.Group):
@@ -45,7 +47,7 @@ class Subsentry(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         context = ctx.ensure_object(Context)
         try:
-            return super().invoke(ctx)
+            return self._invoke_and_finish(ctx, context)
         except Refusal as refusal:
             context.fail(refusal.cause)
         except sqlite3.Error as error:
@@ -54,6 +56,17 @@ class Subsentry(click.Group):
             if error.errno == errno.EPIPE:
                 raise  # click ends quietly, as `subsentry list | head` expects.
             context.fail(_("{name}: {cause}", name=error.filename or context.home, cause=error.strerror or error))
+
+    def _invoke_and_finish(self, ctx: click.Context, context: Context) -> object:
+        try:
+            result = super().invoke(ctx)
+        finally:
+            caveat = context.finish()
+            if ctx.invoked_subcommand in BOT_COMMANDS:
+                caveat = None
+            if caveat:
+                context.echo(caveat, err=True, fg="red")
+        return ctx.exit(1) if caveat else result
 
 
 @click.group(cls=Subsentry, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -9,7 +9,6 @@ import click
 
 from subsentry.adapters import imap
 from subsentry.adapters.local import local_app
-from subsentry.adapters.sqlite import SqliteStore
 from subsentry.adapters.telegram import Telegram, parse_update, telegram_at
 from subsentry.bot.guide import menus
 from subsentry.cli.context import Context, pass_context, shared_options
@@ -19,7 +18,7 @@ from subsentry.jobs.guard import Guard
 from subsentry.jobs.mailbox import poll_mailbox
 from subsentry.jobs.ports import Rejected
 from subsentry.jobs.scan import Scan
-from subsentry.model.phrase import _
+from subsentry.model.phrase import Refusal, _
 
 POLL_SECONDS = 25
 MAIL_SECONDS = 300
@@ -72,11 +71,12 @@ class Server:
         pause = 0.0
         while not stop.wait(pause):
             try:
+                self.guard.finish_erasures()
                 self._introduce()
                 self._poll_mailbox()
                 self.guard.check_whoever_is_due()
                 self._answer_updates(poll_seconds)
-                self._sweep()
+                self.context.sweep()
                 pause = 0
             except Rejected:
                 raise
@@ -89,19 +89,29 @@ class Server:
             return
         for language, commands in menus().items():
             self.telegram.set_menu(commands, language)
+        try:
+            self._invite_owner()
+        except Refusal as refusal:  # The other users are still served.
+            log.error("The owner's data cannot be opened: %s", describe(refusal))
+        log.info("Serving as @%s. Ctrl-C stops it.", self.telegram.username())
+        self._introduced = True
+
+    def _invite_owner(self) -> None:
         owner = self.context.account
         if owner.profile.chat is None:
             link = self.telegram.start_link(self.context.users.invite(self.context.now(), owner.user))
             self.context.echo(_("Open this link to become the owner. It works once:"))
             self.context.echo(link, bold=True)
-        log.info("Serving as @%s. Ctrl-C stops it.", self.telegram.username())
-        self._introduced = True
 
     def _poll_mailbox(self) -> None:
         """A mailbox that fails must not hold up the warnings. If it goes on failing, the daily check says so."""
         if self.login is None or time.monotonic() < self._mail_due:
             return
         try:
+            if self.context.owner_has_left():
+                log.info("The owner's data was erased, so their mailbox is no longer read.")
+                self.login = None
+                return
             with imap.connect(*self.login) as mailbox:
                 scan = Scan(
                     self.context.users.owner(),
@@ -124,8 +134,3 @@ class Server:
             if update := parse_update(raw):
                 self.guard.answer(update)
             self._offset = raw["update_id"] + 1
-
-    def _sweep(self) -> None:
-        store = self.context.users.store
-        if isinstance(store, SqliteStore):
-            store.sweep(self.context.now())

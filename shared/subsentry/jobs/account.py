@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import TypeVar
 
 from subsentry.jobs.ports import Files, Store
-from subsentry.jobs.records import decode, encode
+from subsentry.jobs.records import DamagedRecord, decode, encode
 from subsentry.ledger.book import Ledger
 from subsentry.model.decision import Decision
 from subsentry.model.mark import Mark
@@ -37,11 +37,14 @@ class Account:
         self.reports_folder = f"reports/{user}/"
         self._default_zone = default_zone
         self._profile: Profile | None = None
+        self.damaged: set[str] = set()
+        """The keys of the records that were left out because they would not open. Whoever reads must say so."""
 
     @property
     def profile(self) -> Profile:
         if self._profile is None:
-            self._profile = self.get(Profile, "profile") or Profile()
+            text = self.store.get(self.partition, "profile")
+            self._profile = decode(Profile, text) if text else Profile()
         return self._profile
 
     @property
@@ -75,17 +78,20 @@ class Account:
     def add_source(self, source: Source, raw: bytes) -> bool:
         """False if it adds nothing. The record goes last: once it exists, so does all that it points to."""
         key = f"source#{source.id}"
-        if self.store.get(self.partition, key):
-            return self.replace_findings(source)
+        old = self.store.get(self.partition, key)
+        if self.opened(Source, key, old):
+            return self._replace_findings(source)
+        if old is not None:
+            self._keep_damaged(key, old)
         self.files.put(self.path_of(source), raw)
         self._save_quotes(source)
-        return self.store.swap(self.partition, key, None, encode(_without_quotes(source)))
+        return self.store.swap(self.partition, key, old, encode(_without_quotes(source)))
 
-    def replace_findings(self, reading: Source) -> bool:
+    def _replace_findings(self, reading: Source) -> bool:
         """How it came stays as it was. The new findings count as learned today, so no past date is announced."""
         key = f"source#{reading.id}"
         old = self.store.get(self.partition, key)
-        stored = decode(Source, old) if old else None
+        stored = self.opened(Source, key, old)
         if stored is None or stored.parser > reading.parser or stored.findings == reading.findings:
             return False
         self._save_quotes(reading)
@@ -123,18 +129,37 @@ class Account:
             self.store.put(self.partition, f"mark#{mark.id}", encode(mark))
 
     def erase(self) -> None:
-        for folder in (self.folder, self.reports_folder):
-            for path in self.files.list(folder):
-                self.files.delete(path)
-        for key in sorted((key for key, _text in self.store.query(self.partition)), key=lambda key: key == "profile"):
-            self.store.delete(self.partition, key)
+        """All but the profile."""
+        self.files.clear(self.folder)
+        self.files.clear(self.reports_folder)
+        for key, _text in self.store.query(self.partition):
+            if key != "profile":
+                self.store.delete(self.partition, key)
 
     def get(self, kind: type[T], key: str) -> T | None:
-        text = self.store.get(self.partition, key)
-        return decode(kind, text) if text else None
+        return self.opened(kind, key, self.store.get(self.partition, key))
 
     def all(self, kind: type[T], prefix: str) -> list[T]:
-        return [decode(kind, text) for _key, text in self.store.query(self.partition, prefix)]
+        values = (self.opened(kind, key, text) for key, text in self.store.query(self.partition, prefix))
+        return [value for value in values if value is not None]
+
+    def opened(self, kind: type[T], key: str, text: str | None) -> T | None:
+        """One damaged record must not cost the user their other warnings. A newer format is still raised."""
+        try:
+            return None if text is None else decode(kind, text)
+        except DamagedRecord:
+            self.damaged.add(key)
+            return None
+
+    def set_aside(self, key: str) -> None:
+        if (text := self.store.get(self.partition, key)) is not None:
+            self._keep_damaged(key, text)
+            self.store.delete(self.partition, key)
+
+    def _keep_damaged(self, key: str, text: str) -> None:
+        """Where nothing reads it, for whoever would mend it by hand."""
+        self.store.put(self.partition, f"damaged#{key}", text)
+        self.damaged.discard(key)
 
 
 def _without_quotes(source: Source) -> Source:

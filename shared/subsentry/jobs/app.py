@@ -21,6 +21,8 @@ class Task:
     errand: Errand
     upload: Upload | None = None
     text: str | None = None
+    delay: int = 0
+    """Seconds for which the queue holds it back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,7 @@ class App:
     users: Users
     messenger: Messenger
     now: Callable[[], datetime]
-    source_link: Callable[[Account, Source], str]
+    source_links: Callable[[Account], Callable[[Source], str]]
     enqueue: Callable[[Task], None] | None = None
     """None where slow work is simply done on the spot."""
     mail_domain: str | None = None

@@ -59,8 +59,11 @@ def push(origin: Account, target: Account) -> int:
 
 
 def _records(account: Account) -> Iterator[tuple[str, str]]:
-    records = account.store.query(account.partition)
-    return ((key, text) for key, text in records if key == "profile" or key.partition("#")[0] in PORTABLE)
+    """Less the damaged ones, since a single one would have the whole copy refused."""
+    for key, text in account.store.query(account.partition):
+        kind = Profile if key == "profile" else PORTABLE.get(key.partition("#")[0])
+        if kind and account.opened(kind, key, text):
+            yield key, text
 
 
 def _without_secrets(key: str, text: str) -> object:

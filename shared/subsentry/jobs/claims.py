@@ -2,15 +2,16 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from subsentry.jobs.ports import Store, TryAgain
-from subsentry.jobs.records import decode, encode
+from subsentry.jobs.records import DamagedRecord, decode, encode
 
 # Longer than Telegram, SES or the queues go on repeating a delivery, the replay of dead letters aside.
 REMEMBERED = timedelta(days=4)
+HELD = "another worker holds the lease"
 
 
 class Busy(TryAgain):
@@ -28,19 +29,31 @@ class Claim:
 def lease(store: Store, partition: str, key: str, now: datetime, length: timedelta) -> Iterator[Claim]:
     """Yields the claim that was there before. `length` must be longer than the work can take."""
     old = store.get(partition, key)
-    before = decode(Claim, old) if old else Claim()
+    before = _claim_in(old)
     if before.done:
         yield before
         return
     ours = encode(Claim(secrets.token_hex(8), now + length))
     # A lease that ends further off than any could is left from before the clock was set back.
     held = before.until is not None and now < before.until <= now + 2 * length
-    if held or not store.swap(partition, key, old, ours, now + REMEMBERED):
-        raise Busy("another worker holds the lease")
+    if held:
+        raise Busy(HELD)
     try:
+        # Inside the `try`: a swap whose answer is lost has taken the lease all the same.
+        if not store.swap(partition, key, old, ours, now + REMEMBERED):
+            raise Busy(HELD)
         yield before
     finally:
-        store.swap(partition, key, ours, encode(Claim()), now + REMEMBERED)
+        with suppress(TryAgain):  # It runs out by itself, and the work's own outcome is what counts.
+            store.swap(partition, key, ours, encode(Claim()), now + REMEMBERED)
+
+
+def _claim_in(text: str | None) -> Claim:
+    """A damaged one counts as free, or it would stop the work for good."""
+    try:
+        return decode(Claim, text) if text else Claim()
+    except DamagedRecord:
+        return Claim()
 
 
 def once(store: Store, name: str, now: datetime, length: timedelta, work: Callable[[], None]) -> None:

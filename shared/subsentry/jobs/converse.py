@@ -1,20 +1,22 @@
 """One Telegram update, or one line at the terminal: find the user, ask the bot, store, answer."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from subsentry.bot import guide
 from subsentry.bot.conversation import answer, answer_press
 from subsentry.bot.intents import Action
+from subsentry.bot.memory import Question
 from subsentry.bot.reply import Errand, Reply
 from subsentry.bot.turn import Turn
 from subsentry.bot.understanding import understand
 from subsentry.jobs.account import Account
 from subsentry.jobs.app import App, Task
-from subsentry.jobs.claims import once
+from subsentry.jobs.claims import REMEMBERED, once
 from subsentry.jobs.errands import run_errand
 from subsentry.jobs.ports import Blocked, TryAgain
+from subsentry.jobs.records import encode
 from subsentry.jobs.speak import apologise, close_question, open_question, send, target_of
 from subsentry.language.voice import LANGUAGES, voice_for
 from subsentry.model.message import Update
@@ -22,6 +24,17 @@ from subsentry.model.phrase import _
 from subsentry.model.profile import Profile
 
 LEASE = timedelta(seconds=40)
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """What a message met the first time, so that it means the same if it comes again.
+
+    Otherwise a “1” that picked a row would answer the question that it led to, and “14 days” would count from tomorrow.
+    """
+
+    at: datetime
+    question: Question | None = None
 
 
 def handle(app: App, update: Update, report: Callable[[Exception], None]) -> None:
@@ -32,7 +45,7 @@ def handle(app: App, update: Update, report: Callable[[Exception], None]) -> Non
     if update.press:
         app.messenger.acknowledge(update.press)
     try:
-        if update.private and (account := app.users.find("chat", update.chat) or _join(app, update)):
+        if update.private and (account := _account_for(app, update)):
             name = f"update#{account.user}#{update.id}"
             once(app.users.store, name, app.now(), LEASE, lambda: respond(app, account, update))
     except TryAgain:
@@ -44,14 +57,22 @@ def handle(app: App, update: Update, report: Callable[[Exception], None]) -> Non
         apologise(app, update.chat, update.language)
 
 
-def _join(app: App, update: Update) -> Account | None:
+def _account_for(app: App, update: Update) -> Account | None:
+    account = app.users.find("chat", update.chat)
     intent = None if update.press or not update.text.startswith("/") else understand(update.text)
     if intent is None or intent.action is not Action.START:
-        return None
+        return account
+    account = account or _join(app, update, intent.argument)
+    if intent.argument:
+        app.users.use_up(intent.argument, update.chat)
+    return account
+
+
+def _join(app: App, update: Update, invitation: str) -> Account | None:
     if update.chat == app.owner_chat:
         account = app.users.join(app.users.owner(), update.chat, app.now())
     else:
-        account = app.users.accept(intent.argument, update.chat, app.now()) if intent.argument else None
+        account = app.users.accept(invitation, update.chat, app.now()) if invitation else None
     if account is None:
         reply = Reply(voice_for(update.language))
         reply.say(_("This bot is private. Ask its owner for a new invitation link."))
@@ -76,8 +97,9 @@ def respond(app: App, account: Account, update: Update) -> None:
         reply, language = answer_press(turn, verb, target_of(account, name)), None
     else:
         reply, language = answer(turn, update.text)
-    _save(account, reply, language or telegrams)
-    send(app, account, reply)
+    _keep_opening(account, turn, reply)
+    _save(account, reply)
+    _send(app, account, reply, language or telegrams)
     if reply.errand:
         text = update.text if reply.errand is Errand.READ else None
         run_errand(app, account, Task(update.id, account.user, reply.errand, text=text))
@@ -86,27 +108,38 @@ def respond(app: App, account: Account, update: Update) -> None:
 
 
 def _turn(app: App, account: Account, update: Update, language: str | None) -> Turn:
-    now, settings = app.now(), account.settings
+    opening = account.get(Opening, f"turn#{update.id}") or Opening(app.now(), open_question(app, account))
+    now, settings = opening.at, account.settings
     return Turn(
         id=update.id,
         now=now,
         profile=account.profile,
         settings=replace(settings, language=language) if language and language in LANGUAGES else settings,
-        question=open_question(app, account),
+        question=opening.question,
         load=lambda: (account.sources(), account.decisions()),
         quotes_of=account.quotes,
         daily_check_at=datetime.combine(now.date(), app.daily_check_at, UTC) if app.daily_check_at else None,
     )
 
 
-def _save(account: Account, reply: Reply, written_in: str | None) -> None:
-    unspoken = written_in is not None and written_in not in LANGUAGES
-    if unspoken and not account.profile.told_of_languages:
-        guide.other_language(reply)
+def _keep_opening(account: Account, turn: Turn, reply: Reply) -> None:
+    if reply.decisions or reply.question != turn.question:
+        opening = encode(Opening(turn.now, turn.question))
+        account.store.put(account.partition, f"turn#{turn.id}", opening, turn.now + REMEMBERED)
 
+
+def _send(app: App, account: Account, reply: Reply, written_in: str | None) -> None:
+    unspoken = written_in is not None and written_in not in LANGUAGES and not account.profile.told_of_languages
+    if unspoken:
+        guide.other_language(reply)
+    send(app, account, reply)
+    if unspoken:
+        account.update(lambda profile: replace(profile, told_of_languages=True))
+
+
+def _save(account: Account, reply: Reply) -> None:
     def change(profile: Profile) -> Profile:
-        settings = replace(reply.settings or profile.settings, language=reply.voice.language)
-        return replace(profile, settings=settings, told_of_languages=profile.told_of_languages or unspoken)
+        return replace(profile, settings=replace(reply.settings or profile.settings, language=reply.voice.language))
 
     if change(account.profile) != account.profile:
         account.update(change)

@@ -49,7 +49,7 @@ def _calendar_link(app: App, account: Account, *, renew: bool) -> None:
 
 
 def _invite(app: App, account: Account) -> None:
-    if account.user != app.users.owner().user:
+    if not app.users.is_owner(account):
         tell(app, account, _("Only the owner of this bot can invite people."))
         return
     link = app.messenger.start_link(app.users.invite(app.now()))

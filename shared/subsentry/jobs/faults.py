@@ -1,7 +1,9 @@
-"""Naming an error in a log without quoting anybody's mail."""
+"""Naming a fault without quoting anybody's mail."""
 
+from subsentry.jobs.account import Account
 from subsentry.jobs.ports import Blocked, Rejected, TryAgain
 from subsentry.jobs.records import DamagedRecord, NewerFormat
+from subsentry.model.phrase import Phrase, _
 
 OUR_OWN_WORDS = (Blocked, DamagedRecord, NewerFormat, Rejected, TryAgain)
 
@@ -19,3 +21,16 @@ def describe(error: BaseException) -> str:
     code = response.get("Error", {}).get("Code") if isinstance(response, dict) else None
     code = code or getattr(error, "sqlite_errorname", None) or getattr(error, "strerror", None)
     return f"{type(error).__name__}{f' ({code})' if code else ''}{place}"
+
+
+def damage_notice(account: Account) -> Phrase:
+    return _(
+        "Damaged records were left out ({count}), so a subscription or a date may be missing or wrong. "
+        "The owner can mend this with “subsentry reread”.",
+        count=len(account.damaged),
+    )
+
+
+def damage_in(account: Account) -> DamagedRecord:
+    """For the log. Keys hold ids, dates and digests, and no mail."""
+    return DamagedRecord(_("{name}: {cause}", name=account.partition, cause=", ".join(sorted(account.damaged))))

@@ -1,5 +1,6 @@
 """Mail that SES took in: whose it is, and whether to open it."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from subsentry.jobs.app import App
 from subsentry.jobs.claims import once
 from subsentry.jobs.inbox import receive
 from subsentry.jobs.ports import Blocked, TryAgain
-from subsentry.jobs.records import decode, encode
+from subsentry.jobs.records import encode
 from subsentry.jobs.speak import tell
 from subsentry.model.phrase import _
 from subsentry.model.source import Channel, Envelope
@@ -33,7 +34,8 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True)
 class MailCount:
-    count: int = 0
+    mails: tuple[str, ...] = ()
+    """A short digest of each message id, so that a retry finds the number that it had."""
 
 
 def deliver(app: App, delivery: Delivery) -> None:
@@ -58,7 +60,7 @@ def _account_at(app: App, address: str) -> Account | None:
 def _deliver_to(app: App, account: Account, delivery: Delivery, envelope: Envelope) -> None:
     # They will find out from the daily check that the bot is blocked; the findings are stored by then.
     with suppress(Blocked):
-        number = _count(app, account)
+        number = _number_of(app, account, delivery.message_id)
         if number == MAILS_A_DAY + 1:
             tell(
                 app,
@@ -76,12 +78,15 @@ def _deliver_to(app: App, account: Account, delivery: Delivery, envelope: Envelo
         receive(app, account, data, "mail.eml", Channel.SES, envelope)
 
 
-def _count(app: App, account: Account) -> int:
-    key = f"mails#{account.today(app.now())}"
+def _number_of(app: App, account: Account, message_id: str) -> int:
+    """Its place among the day's mails, from 1."""
+    key, digest = f"mails#{account.today(app.now())}", hashlib.sha256(message_id.encode()).hexdigest()[:8]
     while True:
         old = account.store.get(account.partition, key)
-        count = (decode(MailCount, old).count if old else 0) + 1
-        if count > MAILS_A_DAY + 1:
-            return count  # A flood costs no more writes.
-        if account.store.swap(account.partition, key, old, encode(MailCount(count)), app.now() + timedelta(days=2)):
-            return count
+        mails = (account.opened(MailCount, key, old) or MailCount()).mails
+        if digest in mails:
+            return mails.index(digest) + 1
+        new = encode(MailCount((*mails, digest)))
+        flood = len(mails) > MAILS_A_DAY  # It costs no more writes.
+        if flood or account.store.swap(account.partition, key, old, new, app.now() + timedelta(days=2)):
+            return len(mails) + 1

@@ -1,6 +1,7 @@
 """What a user's link token opens: their calendar, and their sources as inert text."""
 
 import re
+from collections.abc import Callable
 from itertools import chain, islice
 
 from subsentry.jobs.account import Account
@@ -14,9 +15,10 @@ LONGEST_TEXT = 400_000
 MOST_ROWS = 5000
 
 
-def source_link(users: Users, account: Account, source: Source, base_url: str) -> str:
-    """Not a presigned URL, which would die within hours along with the role's credentials."""
-    return f"{base_url}/source/{users.token(account, 'link_token')}/{source.id}"
+def source_links(users: Users, base_url: str, account: Account) -> Callable[[Source], str]:
+    """Not presigned URLs, which would die within hours along with the role's credentials."""
+    token = users.token(account, "link_token")
+    return lambda source: f"{base_url}/source/{token}/{source.id}"
 
 
 def calendar_at(app: App, token: str) -> bytes | None:

@@ -27,6 +27,9 @@ class Store(Protocol):
 
     def delete(self, partition: str, key: str) -> None: ...
 
+    def scrub(self) -> None:
+        """Destroy any copy of deleted records that is within reach. It may be slow."""
+
 
 class Files(Protocol):
     """Bytes under a path with forward slashes."""
@@ -38,6 +41,9 @@ class Files(Protocol):
     def list(self, prefix: str) -> Iterator[str]: ...
 
     def delete(self, path: str) -> None: ...
+
+    def clear(self, folder: str) -> None:
+        """Delete all that is under a path that ends with a slash, unfinished writes included."""
 
 
 class Unreachable(TryAgain):

@@ -32,7 +32,8 @@ def build_report(
     """`just_read` holds the ids of new documents. Their lapsed rows get the one "Still paying?" question."""
     ledger, voice = account.ledger(now), voice_for(account.settings.language)
     stored = set(account.files.list(f"{account.folder}sources/"))
-    contents = contents_of(ledger, lambda source: account.path_of(source) in stored, account.profile.unread_files)
+    unread = account.profile.unread_files + sum(key.startswith("source#") for key in account.damaged)
+    contents = contents_of(ledger, lambda source: account.path_of(source) in stored, unread)
     summary = summarise(contents, voice, just_read)
     name = f"subscriptions-{ledger.today}.xlsx"
     if not contents.rows:

@@ -2,7 +2,6 @@
 
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from datetime import timedelta
 from io import BytesIO
 
@@ -11,12 +10,12 @@ from subsentry.bot.reply import Errand
 from subsentry.jobs.account import Account
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.backup import write_export
-from subsentry.jobs.check import user_lease
 from subsentry.jobs.claims import once
 from subsentry.jobs.inbox import receive
+from subsentry.jobs.leaving import run_erasure
 from subsentry.jobs.ports import Blocked, Rejected, TryAgain
 from subsentry.jobs.report import CALENDAR_NAME, build_report, calendar_for
-from subsentry.jobs.speak import apologise, chat_of, new_reply, send, tell
+from subsentry.jobs.speak import apologise, chat_of, new_reply, send, send_files, tell
 from subsentry.model.phrase import _
 from subsentry.model.source import Channel
 
@@ -43,7 +42,7 @@ def run_queued(app: App, task: Task, report: Callable[[Exception], None]) -> Non
 def run_task(app: App, task: Task) -> None:
     account = app.users.account(task.user)
     if task.errand is Errand.ERASE:
-        _erase(app, account)
+        run_erasure(app, account, task)
     elif account.profile.leaving or (app.enqueue and account.profile.chat is None):
         return  # It was queued before they left.
     elif task.errand is Errand.READ:
@@ -75,7 +74,7 @@ def _read(app: App, account: Account, task: Task) -> None:
 
 
 def _report(app: App, account: Account) -> None:
-    report = build_report(account, app.now(), lambda source: app.source_link(account, source))
+    report = build_report(account, app.now(), app.source_links(account))
     confidential = report.contents.label is not None
     if not (report.workbook and confidential and app.confidential_store):
         summary_of_report(reply := new_reply(account), report.summary)
@@ -103,8 +102,7 @@ def _deliver(app: App, account: Account, files: Mapping[str, bytes], confidentia
             notice = _("A source is marked confidential, so the files were not sent here. They are in:")
             tell(app, account, notice, f"{app.confidential_store}/{folder}")
             return
-    for name, data in files.items():
-        app.messenger.send_file(chat_of(account), name, data)
+    send_files(app, account, files)
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:
@@ -112,13 +110,3 @@ def _zipped(files: Mapping[str, bytes]) -> bytes:
         for name, data in files.items():
             archive.writestr(name, data)
     return buffer.getvalue()
-
-
-def _erase(app: App, account: Account) -> None:
-    """Lookups first and the profile last, so that it can be run again after a crash at any point."""
-    with user_lease(account, app.now()):
-        account.update(lambda profile: replace(profile, leaving=True), create=False)
-        app.users.revoke(account)
-        account.erase()
-    if account.profile.chat is not None or app.enqueue is None:
-        tell(app, account, _("Everything is erased."))

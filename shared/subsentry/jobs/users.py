@@ -9,6 +9,8 @@ from typing import Literal
 from subsentry.jobs.account import Account
 from subsentry.jobs.ports import Files, Store
 from subsentry.jobs.records import decode, encode
+from subsentry.model.profile import Profile
+from subsentry.model.settings import Settings
 
 INVITATION_LIFE = timedelta(days=7)
 
@@ -40,6 +42,9 @@ class Users:
             self.store.swap("owner", "lookup", None, encode(Lookup(secrets.token_hex(8))))
         return self.account(decode(Lookup, text).user)
 
+    def is_owner(self, account: Account) -> bool:
+        return self._leads_to("owner", account)
+
     def everyone(self) -> list[str]:
         """The ids of all who have a chat to be warned in."""
         return [user for user, _record in self.store.query("directory")]
@@ -53,18 +58,23 @@ class Users:
     def token(self, account: Account, kind: Token, *, renew: bool = False) -> str:
         """Made on first use. Renewing it revokes the old one."""
         old: str | None = getattr(account.profile, kind)
-        if old and not renew:
-            return old
-        return self.assign(account, kind, secrets.token_hex(10 if kind == "address" else 16))
+        fresh = secrets.token_hex(10 if kind == "address" else 16)
+        return self.assign(account, kind, old if old and not renew else fresh)
 
     def assign(self, account: Account, kind: Token, new: str) -> str:
-        """Of two that are assigned at once, one wins and both callers get it."""
+        """Of two that are assigned at once, one wins and both callers get it.
+
+        A lookup exists only while the profile names it, so that no crash leaves one that erasing cannot find.
+        """
         old: str | None = getattr(account.profile, kind)
-        self.store.put(_lookup(kind, new), "lookup", encode(Lookup(account.user)))
-        account.update(lambda p: replace(p, **{kind: new}) if getattr(p, kind) == old else p)  # type: ignore[arg-type]
-        current: str = getattr(account.profile, kind)
-        for unused in {old, new} - {current, None}:
-            self.store.delete(_lookup(kind, str(unused)), "lookup")
+        if old and old != new:
+            self.store.delete(_lookup(kind, old), "lookup")
+        if old != new:
+            account.update(lambda p: replace(p, **{kind: new}) if getattr(p, kind) == old else p)  # type: ignore[arg-type]
+        current: str = getattr(account.profile, kind) or new
+        added = self.store.swap(_lookup(kind, current), "lookup", None, encode(Lookup(account.user)))
+        if added and self.find(kind, current) is None:  # It was revoked meanwhile.
+            self.store.delete(_lookup(kind, current), "lookup")
         return current
 
     def invite(self, now: datetime, user: str | None = None) -> str:
@@ -75,18 +85,21 @@ class Users:
         return secret
 
     def accept(self, secret: str, chat: int, now: datetime) -> Account | None:
+        """It stays reserved for this chat until `use_up`, so that a failure half way does not burn it."""
         partition = _lookup("invitation", secret)
         text = self.store.get(partition, "lookup")
         invitation = decode(Invitation, text) if text else None
         if invitation is None or invitation.expires < now or invitation.taken_by not in (None, chat):
             return None
-        if not self.store.swap(
-            partition, "lookup", text, encode(replace(invitation, taken_by=chat)), invitation.expires
-        ):
-            return None
-        account = self.join(self.account(invitation.user), chat, now)
-        self.store.delete(partition, "lookup")
-        return account
+        taken = encode(replace(invitation, taken_by=chat))
+        reserved = self.store.swap(partition, "lookup", text, taken, invitation.expires)
+        return self.join(self.account(invitation.user), chat, now) if reserved else None
+
+    def use_up(self, secret: str, chat: int) -> None:
+        """Only if this chat took it: a member who opens a link before passing it on does not spoil it."""
+        partition = _lookup("invitation", secret)
+        if (text := self.store.get(partition, "lookup")) and decode(Invitation, text).taken_by == chat:
+            self.store.delete(partition, "lookup")
 
     def join(self, account: Account, chat: int, now: datetime) -> Account | None:
         """None if the account has another chat already: an owner's unused link must not take it over."""
@@ -97,13 +110,27 @@ class Users:
         self.store.put(_lookup("chat", chat), "lookup", encode(Lookup(account.user)))
         return account
 
-    def revoke(self, account: Account) -> None:
+    def empty(self, account: Account) -> None:
+        """Erasing, part one: only the chat and its language are left. It can be run again after a crash anywhere."""
+        account.update(lambda profile: replace(profile, leaving=True))
         for kind in ("chat", "address", "link_token"):
-            partition = _lookup(kind, getattr(account.profile, kind))
-            text = self.store.get(partition, "lookup")
-            if text and decode(Lookup, text).user == account.user:
-                self.store.delete(partition, "lookup")
+            if (value := getattr(account.profile, kind)) and self._leads_to(_lookup(kind, value), account):
+                self.store.delete(_lookup(kind, value), "lookup")
+        account.erase()
+        account.update(lambda p: Profile(Settings(language=p.settings.language), chat=p.chat, leaving=True))
+        # An owner who comes back gets a new id, which a late or repeated purge cannot touch.
+        if self.is_owner(account):
+            self.store.delete("owner", "lookup")
+
+    def forget(self, account: Account) -> None:
+        """Part two. The directory goes last, since `serve` finds an unfinished erasure there."""
+        self.store.delete(account.partition, "profile")
+        self.store.scrub()
         self.store.delete("directory", account.user)
+
+    def _leads_to(self, partition: str, account: Account) -> bool:
+        text = self.store.get(partition, "lookup")
+        return text is not None and decode(Lookup, text).user == account.user
 
 
 def _lookup(kind: str, value: str | int) -> str:

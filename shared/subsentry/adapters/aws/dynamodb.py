@@ -50,12 +50,16 @@ class DynamoStore:
         except ClientError as error:
             if code_of(error) != "ConditionalCheckFailedException":
                 raise
-            return False
+            # When an answer is lost, boto3 sends the write again, and it then fails against its own first copy.
+            return bool(error.response["ResponseMetadata"].get("RetryAttempts")) and self.get(partition, key) == new
         return True
 
     def delete(self, partition: str, key: str) -> None:
         with retriable():
             self._client.delete_item(TableName=self._table, Key=_key(partition, key))
+
+    def scrub(self) -> None:
+        """The only copies are those of point-in-time recovery, which nothing but time removes."""
 
 
 def _key(partition: str, key: str) -> dict[str, dict[str, str]]:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Sequence
 from datetime import time
 from email.utils import format_datetime
+from functools import partial
 from pathlib import Path
 
 from subsentry.adapters.aws.wiring import now
@@ -13,7 +14,7 @@ from subsentry.adapters.terminal import Terminal
 from subsentry.jobs.app import App
 from subsentry.jobs.check import check
 from subsentry.jobs.forwarded import INBOX
-from subsentry.jobs.links import source_link
+from subsentry.jobs.links import source_links
 from subsentry.jobs.scan import Scan
 from subsentry.reading.files import walk
 
@@ -42,7 +43,7 @@ class Rehearsal:
             self._users,
             Terminal(self._folder / "sent"),
             now,
-            lambda account, source: source_link(self._users, account, source, url),
+            partial(source_links, self._users, url),
             mail_domain=DOMAIN,
             daily_check_at=time(9),
             base_url=url,

@@ -35,3 +35,7 @@ class S3Files:
     def delete(self, path: str) -> None:
         with retriable():
             self._client().delete_object(Bucket=self._bucket, Key=path)
+
+    def clear(self, folder: str) -> None:
+        for path in self.list(folder):
+            self.delete(path)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from datetime import UTC, datetime, time
-from functools import cache
+from functools import cache, partial
 from typing import Any, Protocol
 
 import boto3
@@ -16,7 +16,7 @@ from subsentry.adapters.aws.s3 import S3Files
 from subsentry.adapters.aws.sqs import send_all
 from subsentry.adapters.telegram import telegram_at
 from subsentry.jobs.app import App, Task
-from subsentry.jobs.links import source_link
+from subsentry.jobs.links import source_links
 from subsentry.jobs.ports import TryAgain
 from subsentry.jobs.records import encode
 from subsentry.jobs.users import Users
@@ -62,7 +62,7 @@ class DeployedStack:
             users=self._users,
             messenger=self._telegram(self._secret("bot-token")),
             now=now,
-            source_link=lambda account, source: source_link(self._users, account, source, base_url or ""),
+            source_links=partial(source_links, self._users, base_url or ""),
             enqueue=self._enqueue,
             mail_domain=os.environ.get("MAIL_DOMAIN") or None,
             base_url=base_url,
@@ -78,7 +78,7 @@ class DeployedStack:
         send_all(self._client("sqs"), os.environ["CHECK_QUEUE_URL"], users)
 
     def _enqueue(self, task: Task) -> None:
-        send_all(self._client("sqs"), os.environ["REPORT_QUEUE_URL"], [encode(task)])
+        send_all(self._client("sqs"), os.environ["REPORT_QUEUE_URL"], [encode(task)], task.delay)
 
     def _secret(self, name: str) -> str:
         """Cached for five minutes, so a new token takes that long to be used everywhere."""

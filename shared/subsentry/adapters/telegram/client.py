@@ -54,7 +54,13 @@ class Telegram:
             log.warning("Telegram refused a formatted message; sending it as plain text")
             if re.search("button|markup|keyboard", str(refusal), re.IGNORECASE):
                 fields.pop("reply_markup", None)
-            self._api.call("sendMessage", {**fields, "text": _never_blank(part.plain())})
+            self._send_plain({**fields, "text": _never_blank(part.plain())})
+
+    def _send_plain(self, fields: dict[str, object]) -> None:
+        try:
+            self._api.call("sendMessage", fields)
+        except BadRequest:
+            raise Rejected("Telegram refused a message, both formatted and plain.") from None
 
     def send_file(self, chat: int, name: str, data: bytes) -> None:
         files = {"document": (_file_name(name), data)}
