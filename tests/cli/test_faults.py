@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -103,7 +104,7 @@ def test_a_file_that_does_not_fit_is_named_and_leaves_no_part(run, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(folder.os, "fdopen", open_until_full)
-        assert "No space left" in run("scan", "mail", status=1).stderr
+        assert re.search(r"home/users/\S+: No space left", run("scan", "mail", status=1).stderr)
     assert not list(Path("home").rglob("*.part"))
     assert_that_the_next_scan_completes(run)
 

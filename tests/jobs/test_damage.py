@@ -65,12 +65,13 @@ def test_damaged_bookkeeping_stops_nothing(cloud, owner):
     assert "New subscription" in owner.after(cloud.mailing(receipt(name="Beta"), address))
 
 
-def test_an_export_holds_the_records_that_open(owner):
+def test_an_export_holds_only_the_sources_that_open(owner):
     key = damage(owner, "Acme")
     owner.say("/export")
-    lines = zipfile.ZipFile(BytesIO(owner.server.documents(1)[0][1])).read("records.jsonl").splitlines()
-    keys = [json.loads(line)["key"] for line in lines]
+    export = zipfile.ZipFile(BytesIO(owner.server.documents(1)[0][1]))
+    keys = [json.loads(line)["key"] for line in export.read("records.jsonl").splitlines()]
     assert key not in keys and sum(one.startswith("source#") for one in keys) == 1
+    assert not [name for name in export.namelist() if name.endswith(".eml")]
 
 
 def test_sending_the_mail_again_mends_its_record(owner):

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 UNFINISHED = ".part"
@@ -26,7 +26,7 @@ class Folder:
         make_private_folder(target.parent)
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=UNFINISHED)
         try:
-            with os.fdopen(descriptor, "wb") as file:
+            with errors_naming(target), os.fdopen(descriptor, "wb") as file:
                 file.write(data)
             Path(name).replace(target)
         except BaseException:
@@ -46,6 +46,16 @@ class Folder:
     def clear(self, folder: str) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.root / folder)
+
+
+@contextmanager
+def errors_naming(path: Path) -> Iterator[None]:
+    """A failed write names no file, and the user needs to know which disk is full."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
 
 
 def make_private_folder(path: Path) -> None:

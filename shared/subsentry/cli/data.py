@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from subsentry.adapters.folder import errors_naming
 from subsentry.cli.aws import operating, stack_options
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs import backup
@@ -28,7 +29,8 @@ def export(context: Context, file: Path | None) -> None:
     unfinished = file.with_name(f".{file.name}.part")  # An older export of the same name survives a failure.
     unfinished.unlink(missing_ok=True)  # Only a new file takes the mode.
     try:
-        with os.fdopen(os.open(unfinished, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        descriptor = os.open(unfinished, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with errors_naming(file), os.fdopen(descriptor, "wb") as stream:
             backup.write_export(context.account, stream)
         unfinished.replace(file)
     finally:

@@ -55,7 +55,7 @@ class Subsentry(click.Group):
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise  # click ends quietly, as `subsentry list | head` expects.
-            context.fail(_("{name}: {cause}", name=error.filename or context.home, cause=error.strerror or error))
+            context.fail(_("{name}: {cause}", name=error.filename or "subsentry", cause=error.strerror or error))
 
     def _invoke_and_finish(self, ctx: click.Context, context: Context) -> object:
         try:

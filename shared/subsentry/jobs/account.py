@@ -38,7 +38,7 @@ class Account:
         self._default_zone = default_zone
         self._profile: Profile | None = None
         self.damaged: set[str] = set()
-        """The keys of the records that were left out because they would not open. Whoever reads must say so."""
+        """The keys of the sources, decisions and marks that would not open. Whoever reads must say so."""
 
     @property
     def profile(self) -> Profile:
@@ -148,7 +148,8 @@ class Account:
         try:
             return None if text is None else decode(kind, text)
         except DamagedRecord:
-            self.damaged.add(key)
+            if kind in (Source, Decision, Mark):  # The loss of any other changes no warning.
+                self.damaged.add(key)
             return None
 
     def set_aside(self, key: str) -> None:

@@ -30,9 +30,10 @@ def write_export(account: Account, file: IO[bytes], *, with_sources: bool = True
         with archive.open(RECORDS, "w") as lines:
             for key, text in _records(account):
                 lines.write(json.dumps({"key": key, "record": _without_secrets(key, text)}).encode() + b"\n")
-        for path in account.files.list(f"{account.folder}sources/") if with_sources else ():
-            if (data := account.files.get(path)) is not None:
-                archive.writestr(path.removeprefix(account.folder), data)
+        # By record and not by file: only a record that opens can say whether its document is confidential.
+        for source in account.sources() if with_sources else ():
+            if (data := account.raw(source)) is not None:
+                archive.writestr(account.path_of(source).removeprefix(account.folder), data)
 
 
 def restore(account: Account, file: IO[bytes]) -> int:
