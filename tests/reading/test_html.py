@@ -1,11 +1,12 @@
 import pytest
 
 from subsentry.reading import Link
+from subsentry.reading.allowance import Allowance
 from subsentry.reading.html import html_layout
 
 
 def rows(html):
-    return html_layout(html)[0]
+    return html_layout(html, Allowance())[0]
 
 
 def test_a_table_row_keeps_its_cells_together():
@@ -89,4 +90,7 @@ def test_deep_nesting_loses_no_text(tag):
 def test_links_are_collected_with_their_words():
     html = 'Or <a href="https://a.example/c">cancel <b>now</b></a><a href="javascript:x()">x</a>'
     html += '<p></p><a href="https://a.example/m"><div>Manage</div></a>'
-    assert html_layout(html)[1] == [Link("cancel now", "https://a.example/c"), Link("Manage", "https://a.example/m")]
+    assert html_layout(html, Allowance())[1] == [
+        Link("cancel now", "https://a.example/c"),
+        Link("Manage", "https://a.example/m"),
+    ]

@@ -8,13 +8,14 @@ from subsentry.extraction.passage import Quoted
 from subsentry.extraction.senders import brand_of, domain_of
 from subsentry.reading.document import Link
 
+MOST_LINKS = 1000
 _ADDRESS = re.compile(r"(?<![\w.+-])[a-z0-9][a-z0-9._+-]{0,63}@(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,24}", re.IGNORECASE)
 
 
 def cancel_url(page: Page) -> Quoted[str] | None:
     sender = page.document.sender
     links = [link for link in page.document.links if brand_of(sender) and _domain(link) == domain_of(sender)]
-    wordings = [(link, page.passage_of(f"{link.text} {urlsplit(link.url).path}")) for link in links]
+    wordings = [(link, page.passage_of(f"{link.text} {urlsplit(link.url).path}")) for link in links[:MOST_LINKS]]
     for meaning in ("tone.cancel_link", "tone.manage_link"):
         for link, wording in wordings:
             if wording.says(meaning) and not wording.says("tone.footer", "tone.small_print"):

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from subsentry.extraction.bounds import is_plausible
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled, unanimous
-from subsentry.extraction.page import PLAUSIBLE_YEARS, Page
+from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.language.found import Found
 from subsentry.model.period import YEAR, Period
@@ -20,7 +21,7 @@ class Dates:
     def __init__(self, page: Page) -> None:
         self._page = page
         written = candidates(page, "date", _single_dates, REACH)
-        self.written = [c for c in written if _is_plausible(c.value, page.sent)]
+        self.written = [c for c in written if _is_within_reach(c.value, page.sent)]
         counted = candidates(page, "date", lambda passage: list(_counted(passage, page.sent)), Reach(24, 14))
         self._counted = labelled(counted, "trial_end", "next", "end", None)
 
@@ -96,7 +97,7 @@ class Dates:
 
 def period_between(start: date, end: date) -> Period | None:
     """A range ends on the day of the next renewal, or on the day before it."""
-    if start.year not in PLAUSIBLE_YEARS:
+    if not is_plausible(start):
         return None
     fitting = [period for period in USUAL_PERIODS if period.after(start) in (end, end + ONE_DAY)]
     return max(fitting, key=lambda period: period.months, default=None)
@@ -121,8 +122,8 @@ def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
                     yield Found(length.value.after(sent), length.start, length.end)
 
 
-def _is_plausible(day: date, sent: date | None) -> bool:
-    return day.year in PLAUSIBLE_YEARS and (sent is None or day - sent <= FURTHEST_AHEAD)
+def _is_within_reach(day: date, sent: date | None) -> bool:
+    return is_plausible(day) and (sent is None or day - sent <= FURTHEST_AHEAD)
 
 
 def _is_ahead(day: date, since: date | None) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from subsentry.extraction import contacts, references
 from subsentry.extraction.apple import read_apple
+from subsentry.extraction.bounds import bounded
 from subsentry.extraction.facts import Facts, PageReader
 from subsentry.extraction.go_betweens import GoBetween, go_between_of
 from subsentry.extraction.google_play import read_google_play
@@ -16,7 +17,7 @@ from subsentry.extraction.screening import is_dismissed, looks_like_billing
 from subsentry.extraction.vendors import third_party, vendor_of
 from subsentry.language.catalogue import Service, find_service
 from subsentry.language.names import without_legal_form
-from subsentry.model.finding import LONGEST_NAME, Finding, Kind
+from subsentry.model.finding import Finding, Kind
 from subsentry.reading.document import Document
 
 LAYOUTS: dict[str | None, Callable[[PageReader, Facts], list[Facts]]] = {
@@ -101,15 +102,16 @@ def _finding(facts: Facts, via: GoBetween | None, language: str) -> Finding | No
         return None
     name = without_legal_form(_TAGLINE.split(named.value, maxsplit=1)[0].strip("®©")) or named.value
     known = _catalogued(name, _value(facts, "plan")) or find_service(named.value)
-    facts = facts | {"service": Quoted(known.name if known and name.isascii() else name[:LONGEST_NAME], named.words)}
+    facts = facts | {"service": Quoted(known.name if known and name.isascii() else name, named.words)}
     read = {field: quoted for field, quoted in facts.items() if quoted}
-    return Finding(
+    finding = Finding(
         **{field: quoted.value for field, quoted in read.items()},
         catalogue_id=known.id if known else None,
         via=via.name if via else None,
         language=language,
         quotes={field: quoted.words for field, quoted in read.items()},
     )
+    return bounded(finding)
 
 
 def _catalogued(name: str, plan: str | None) -> Service | None:

@@ -8,12 +8,12 @@ from datetime import date
 from functools import cached_property
 from textwrap import wrap
 
+from subsentry.extraction.bounds import is_plausible
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.language.locale import Locale, locale_of
 from subsentry.language.words import Vocabulary, detect_language, vocabulary_of
 from subsentry.reading.document import Document, Row
 
-PLAUSIBLE_YEARS = range(1990, 2100)
 OPENING_LETTERS = 350
 LONGEST_PASSAGE = 600
 QUOTED_SENTENCES = 3
@@ -58,7 +58,7 @@ class Page:
     @property
     def sent(self) -> date | None:
         day = self.document.date
-        return day if day and day.year in PLAUSIBLE_YEARS else None
+        return day if day and is_plausible(day) else None
 
     def passage_of(self, text: str) -> Passage:
         """Some other text, such as a name, read in this page's language."""

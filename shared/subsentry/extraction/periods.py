@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
+from subsentry.extraction.bounds import is_plausible
 from subsentry.extraction.dates import Dates, period_between
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled
 from subsentry.extraction.page import Page
@@ -13,7 +14,6 @@ from subsentry.model.finding import LONGEST_TRIAL
 from subsentry.model.money import Money
 from subsentry.model.period import WEEK, Period
 
-LONGEST = Period(10, "Y")
 LONGEST_FIELD = 16
 """`Term: 1 year` on an item is its period. `Minimum term: 12 months` is not."""
 
@@ -27,13 +27,13 @@ class Periods:
         self._adverts = {c.passage for c in prices.all} - {c.passage for c in prices.all if not is_advert(c)}
         self._periods = candidates(page, "length", lambda passage: passage.periods, Reach(before=4, after=16))
         lengths = candidates(page, "length", lambda passage: passage.lengths, Reach(before=26, after=14))
-        self.lengths = [c for c in lengths if c.value.days <= LONGEST.days]
+        self.lengths = [c for c in lengths if is_plausible(c.value)]
 
     def billing(self, price: Money | None, *, from_lengths: bool = True) -> Quoted[Period] | None:
         """The period with the surest evidence, unless evidence as sure says otherwise."""
         ranks: dict[int, list[Quoted[Period]]] = defaultdict(list)
         for rank, period in (*self._evidence(price), *(self._plan_lengths() if from_lengths else ())):
-            if WEEK.days <= period.value.days <= LONGEST.days:
+            if period.value.days >= WEEK.days and is_plausible(period.value):
                 ranks[rank].append(period)
         possible: set[Period] = set()
         for rank in sorted(ranks, reverse=True):
@@ -61,12 +61,14 @@ class Periods:
         for cycle in self._dates.cycles():
             yield DATE_RANGE, Quoted(cycle.value[1], cycle.words)
         priced = {c.passage for c in self._prices.all if c.value == price}
+        # `Annual fee`, above or before the amount.
+        priced |= {p for c in self._prices.all if c.value == price for p in (c.caption, c.passage.above) if p}
         for found in filter(self._is_own, self._periods):
             if found.label == "billing":
                 yield BILLED, found.quoted
             elif found.label == "plan":
                 yield PLAN_NAME, found.quoted
-            elif found.label != "other" and (found.passage in priced or _heads_price(found, self._prices, price)):
+            elif found.label != "other" and found.passage in priced:
                 yield WITH_PRICE, found.quoted
             elif found.label != "other" and not found.passage.amounts and _names_plan(found):
                 yield MENTIONED, found.quoted
@@ -88,11 +90,6 @@ class Periods:
         if passage.place < Place.BODY or passage.says("event.offer") or self._prices.is_afterthought(passage):
             return False
         return passage not in self._adverts
-
-
-def _heads_price(period: Candidate[Period], prices: Prices, price: Money | None) -> bool:
-    """`Annual fee`, above or before the amount."""
-    return any(c.value == price and period.passage in (c.caption, c.passage.above) for c in prices.all)
 
 
 def _names_plan(period: Candidate[Period]) -> bool:

@@ -7,17 +7,17 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
+from subsentry.extraction.bounds import is_plausible
 from subsentry.extraction.labels import Candidate, Reach, candidates, first, labelled, unanimous
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.language.amounts import parse_number
 from subsentry.language.currencies import currencies
 from subsentry.language.found import Found
-from subsentry.model.money import Money, decimal_places
+from subsentry.model.money import Money
 from subsentry.model.period import Period
 
 REACH = Reach(before=70, after=14)
-LARGEST = Decimal(5_000_000)
 PERIOD_REACH = 26
 """From an amount to its period, as in `$9 plus tax per month`."""
 ONLY_CURRENCY = {"ja": "JPY", "ko": "KRW"}
@@ -25,7 +25,6 @@ _CODE = re.compile(r"\b[A-Z]{3}\b")
 _LAST_NUMBER = re.compile(r"(?<![\w.,/-])\d{1,9}(?:[.,]\d{2,3}){1,4}$")  # with a separator, which a count has not
 HIGHEST_TAX = Decimal("1.3")
 MOST_LINES = 30
-SMALL_UNITS = frozenset({"COP", "HUF", "IDR", "IRR", "NGN"})
 
 
 class Prices:
@@ -34,7 +33,7 @@ class Prices:
         found = candidates(page, "price", lambda passage: passage.amounts, REACH)
         if not labelled(found, "paid", "total"):
             found += _bare_totals(page, found)
-        self.all = [c for c in _with_changes(found) if _is_plausible(c.value)]
+        self.all = [c for c in _with_changes(found) if is_plausible(c.value)]
         self._last_total = max(labelled(self.all, "paid", "total"), key=lambda c: c.passage.index, default=None)
         own = [c for c in self.all if c.label != "other" and not is_advert(c)]
         whole = [c for c in own if not _is_part(c)]
@@ -125,7 +124,7 @@ class Prices:
             return step.quoted
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
-        loosely = [c for c in self._loosely("new") if any(c.value == other.value for other in others)]
+        loosely = _among(self._loosely("new"), others)
         return first(labelled(others, "new") + loosely + labelled(others, "total", "coming")) or unanimous(others)
 
     def old(self) -> Quoted[Money] | None:
@@ -133,12 +132,13 @@ class Prices:
 
     def _loosely(self, label: str) -> list[Candidate[Money]]:
         found = candidates(self._page, "change", lambda passage: passage.amounts, Reach(before=24, after=0))
-        return [c for c in labelled(found, label) if any(c.value == own.value for own in self._own)]
+        return _among(labelled(found, label), self._own)
 
     @cached_property
     def _pair(self) -> tuple[Candidate[Money], Candidate[Money]] | None:
         """A notice with just two prices, and perhaps their difference, needs no labels: prices go up."""
-        row = [c for c in self._own if c.passage.row in {total.passage.row for total in labelled(self._own, "total")}]
+        total_rows = {total.passage.row for total in labelled(self._own, "total")}
+        row = [c for c in self._own if c.passage.row in total_rows]
         distinct = {c.value: c for c in reversed(row if len(row) == 2 else self._own) if c.value.amount}
         prices = sorted(distinct.values(), key=lambda c: c.value.amount)
         if len(prices) == 3 and prices[0].value.amount + prices[1].value.amount == prices[2].value.amount:
@@ -193,12 +193,19 @@ class Prices:
 
 def period_beside(amount: Candidate[Money]) -> Period | None:
     """The period in `$9/month` or `月額980円`."""
+    if not amount.passage.periods:
+        return None
     following = (other.start for other in amount.passage.amounts if other.start >= amount.end)
     furthest = min(amount.end + PERIOD_REACH, *following, len(amount.passage.text))
     for period in amount.passage.periods:
         if amount.end - 1 <= period.start <= furthest or 0 <= amount.start - period.end <= 3:
             return period.value
     return None
+
+
+def _among(found: Sequence[Candidate[Money]], others: Sequence[Candidate[Money]]) -> list[Candidate[Money]]:
+    values = {other.value for other in others}
+    return [c for c in found if c.value in values]
 
 
 def _bare_totals(page: Page, others: Sequence[Candidate[Money]]) -> list[Candidate[Money]]:
@@ -259,11 +266,6 @@ def _restates_with_tax(net: Candidate[Money], gross: Candidate[Money]) -> bool:
 
 def _is_with_tax(net: Money, gross: Money) -> bool:
     return net.currency == gross.currency and net.amount < gross.amount <= net.amount * HIGHEST_TAX
-
-
-def _is_plausible(price: Money) -> bool:
-    small_unit = price.currency in SMALL_UNITS or not decimal_places(price.currency)
-    return 0 <= price.amount <= LARGEST * (1000 if small_unit else 1)
 
 
 def _in_brackets(amount: Candidate[Money]) -> bool:

@@ -18,8 +18,8 @@ UNLESS = {"incoming": "event.refund", "unrelated": "event.price_change"}
 
 
 def looks_like_billing(document: Document, extra_words: Sequence[str] = ()) -> bool:
-    """Whether the subject, the body or an attachment holds a billing word of any language."""
-    return any(has_billing_word(text, extra_words) for text in _texts(document))
+    """Whether the subject, the body or an attachment holds a billing word of any language. What was cut off may."""
+    return document.is_cut or any(has_billing_word(text, extra_words) for text in _texts(document))
 
 
 def has_billing_word(text: str, extra_words: Sequence[str] = ()) -> bool:

@@ -17,6 +17,7 @@ LARGEST_IN_SMALL_UNITS = 10**11
 LONGEST_NUMBER = 24
 LONGEST_MARK = 24
 MINUS = "-−–"
+EXPONENT = re.compile(r"[eE][+-]?\d")
 MYRIADS = {"千": 1000, "천": 1000, "万": 10_000, "萬": 10_000, "만": 10_000}
 NUMBER = r"""(?x) (?=[\d.])
     (?: \d{1,4}(?:\.\d\d?)?[万萬만] (?:\ ?\d[千천])? (?:\ ?\d,\d{3}(?=[円元원])|\ ?\d{1,4}(?=[円元원]))?   # 1万2000
@@ -162,7 +163,9 @@ def _mark(figure: _Figure) -> str | None:
 
 
 def _is_no_price(text: str, figure: _Figure) -> bool:
-    """Part of a reference (`A12 EUR`), or a sum that nobody is billed (`$5 million`)."""
+    """Part of a reference (`A12 EUR`), or a sum that nobody is billed (`$5 million`, `$1e9`)."""
+    if EXPONENT.match(text, figure.end):
+        return True
     if not figure.lead:
         return bool(re.match(LETTER, text[max(figure.start - 1, 0) : figure.start])) and not figure.has_cents
     return not figure.trail and bool(_not_after_price().match(text, figure.end))

@@ -7,7 +7,12 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import islice
 
-BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 ALIASES = {"windows-31j": "cp932", "windows-874": "cp874", "windows-949": "cp949", "sjis-win": "cp932"}
 # Mail programs write the name of the old standard and the characters of its larger successor.
 SUPERSETS = {
@@ -34,7 +39,7 @@ NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # What a program declares when nobody chose.
 DEFAULTS = frozenset({"utf-8", "cp1252"})
 # Western words have an accent here and there; Cyrillic words are outside ASCII from end to end.
-RUN_LENGTHS = {"cp1252": range(1, 4), "cp1251": range(3, 40), "koi8-r": range(3, 40)}
+RUN_LENGTHS = {"cp1252": range(1, 4), "mac-roman": range(1, 3), "cp1251": range(3, 40), "koi8-r": range(3, 40)}
 SAMPLE_WORDS, SAMPLE_BYTES = 100, 1000
 ENOUGH_BYTES = 24
 # How much likelier another charset must look before it overrules the declared one.

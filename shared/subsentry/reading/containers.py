@@ -1,7 +1,8 @@
 """One file to the items in it: the messages of a mailbox, the files of an archive, or just itself."""
 
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -28,14 +29,16 @@ class _BombError(Exception):
 
 @dataclass(slots=True)
 class _Allowance:
-    """How much more may be unpacked from one file, at all levels together."""
+    """How much may be unpacked from one file, at all levels together."""
 
-    left: int
+    position: Callable[[], int]
+    """How far the file has been read. To judge by its whole size would let a large bomb run for minutes."""
+    unpacked: int = 0
 
     def spend(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
-            self.left -= len(chunk)
-            if self.left < 0:
+            self.unpacked += len(chunk)
+            if self.unpacked > limits.MOST_UNZIPPED_BYTES + limits.MOST_EXPANSION * self.position():
                 raise _BombError
             yield chunk
 
@@ -49,17 +52,15 @@ def contents(name: str, stream: IO[bytes], size: int, chunk_size: int) -> Iterat
         if stream.seekable():
             stream.seek(0)
             chunks = iter(partial(stream.read, archives.CHUNK), b"")
-        yield from _with_shares(_outer_archive(name, start, chunks, stream, size), stream, size)
+        yield from _with_shares(_outer_archive(name, start, chunks, stream), stream, size)
     elif size > limits.MOST_BYTES and not _is_mailbox(name, start):
         yield Failure(name, limits.TOO_LARGE, size)
     else:
         yield from _unpacked(name, start, chunks)
 
 
-def _outer_archive(
-    name: str, start: bytes, chunks: Iterator[bytes], stream: IO[bytes], size: int
-) -> Iterator[Item | Failure]:
-    allowance = _Allowance(limits.MOST_UNZIPPED_BYTES + limits.MOST_EXPANSION * size)
+def _outer_archive(name: str, start: bytes, chunks: Iterator[bytes], stream: IO[bytes]) -> Iterator[Item | Failure]:
+    allowance = _Allowance(stream.tell if stream.seekable() else lambda: 0)
     if start.startswith(archives.ZIP) and stream.seekable():
         found = _members(name, archives.zip_members(stream), allowance, depth=1)
     else:
@@ -83,7 +84,7 @@ def _archive(
     if archives.is_tar(start):
         yield from _members(name, archives.tar_members(chunks), allowance, depth)
     else:
-        yield from _inner_file(name.removesuffix(".gz"), start, chunks, allowance, depth)
+        yield from _inner_file(re.sub(r"(?i)\.gz$", "", name), start, chunks, allowance, depth)
 
 
 def _members(

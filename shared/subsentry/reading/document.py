@@ -56,6 +56,8 @@ class Document:
     """Its confidentiality marking."""
     problems: tuple[Phrase, ...] = ()
     """Parts that could not be read, such as a scanned or locked attachment."""
+    is_cut: bool = False
+    """The body was too long, and the rows are its start."""
 
     @property
     def id(self) -> str:

@@ -4,12 +4,14 @@ import re
 import zipfile
 import zlib
 from io import BytesIO
-from xml.parsers import expat
+from typing import IO
 
 from subsentry.model.phrase import _
 from subsentry.reading import limits
+from subsentry.reading.allowance import Allowance
 from subsentry.reading.document import Row, Unreadable
 from subsentry.reading.rows import Grid, clean
+from subsentry.reading.xml_stream import parse_in_steps
 
 BODY = re.compile(r"word/document\d*\.xml")
 MARGINS = re.compile(r"word/(?:header\d*|footer\d*|footnotes)\.xml")
@@ -17,44 +19,42 @@ MARGINS = re.compile(r"word/(?:header\d*|footer\d*|footnotes)\.xml")
 SKIPPED = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPrChange"})
 UNSEEN = frozenset({"strike", "dstrike", "vanish"})
 CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError, RuntimeError, LookupError, ValueError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, ValueError)
 
 
-def docx_rows(data: bytes) -> list[Row]:
+def docx_rows(data: bytes, allowance: Allowance) -> list[Row]:
     """The body, then its headers, footers and footnotes."""
-    page = _Page()
+    page = _Page(allowance)
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             limits.check_unzipped_size(sum(entry.file_size for entry in archive.infolist()))
             names = sorted(set(archive.namelist()))
             for name in [*filter(BODY.fullmatch, names), *filter(MARGINS.fullmatch, names)]:
                 with archive.open(name) as part:
-                    page.parser().ParseFile(part)
+                    page.read(part)
     except DAMAGE as error:
         raise Unreadable(_("The Word document is damaged.")) from error
     if not page.grid.rows:
         raise Unreadable(_("The Word document has no text in it. It may be a scanned image."))
-    return page.grid.rows
+    return allowance.take(page.grid.rows)
 
 
 class _Page:
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance) -> None:
         self.grid = Grid()
+        self._allowance = allowance
+        self._letters = 0
         self._paragraph: list[str] = []
         self._skipped_depth = 0
         self._in_text = False
         self._run_is_seen = True
 
-    def parser(self) -> expat.XMLParserType:
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._text
-        parser.StartDoctypeDeclHandler = self._refuse_doctype
-        return parser
-
-    def _refuse_doctype(self, *declaration: object) -> None:
-        raise ValueError("Word writes no DOCTYPE, and the entities of one could grow past the size limit")
+    def read(self, part: IO[bytes]) -> None:
+        for tags in parse_in_steps(part, self._start, self._text, self._end):
+            self._allowance.take_tags(tags)
+            if self._allowance.ran_out:
+                self._end_paragraph()
+                return
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
@@ -74,7 +74,8 @@ class _Page:
 
     def _text(self, text: str) -> None:
         if self._in_text and self._run_is_seen and not self._skipped_depth:
-            self._paragraph.append(text)
+            self._paragraph.append(self._allowance.clip(text, self._letters))
+            self._letters += len(text)
 
     def _end(self, name: str) -> None:
         tag = name.rpartition(":")[2]
@@ -83,8 +84,11 @@ class _Page:
             self._skipped_depth -= 1
         elif tag == "tr":
             self.grid.close_row()
-        elif tag == "p":
-            for line in "".join(self._paragraph).split("\n"):
-                if row := tuple(filter(None, map(clean, line.split("\t")))):
-                    self.grid.rows.append(row)
-            self._paragraph = []
+        elif tag == "p" and self._paragraph:
+            self._end_paragraph()
+
+    def _end_paragraph(self) -> None:
+        for line in "".join(self._paragraph).split("\n"):
+            if row := tuple(filter(None, map(clean, line.split("\t")))):
+                self.grid.rows.append(row)
+        self._paragraph = []

@@ -12,7 +12,7 @@ from pathlib import Path
 from subsentry.reading import limits
 from subsentry.reading.formats import SAMPLE, bare_mail
 
-BYTE_COUNT = re.compile(rb"\d{1,12}[ \t]*+\r?\n")
+BYTE_COUNT = re.compile(rb"\d{1,12}[ \t\r]*+\n")
 PROPERTY_LIST = re.compile(rb"<\?xml[^>]{0,100}>\s{0,9}(?:<!DOCTYPE plist|<plist)")
 PARTIAL = ".partial.emlx"
 DETACHED = "X-Apple-Content-Length"
@@ -33,7 +33,7 @@ def without_wrapping(data: bytes, name: str) -> bytes:
 
 def with_attachments(mail: bytes, path: Path) -> bytes:
     """Puts back what Apple Mail moved from Messages/7.partial.emlx to Attachments/7/<number of the part>/."""
-    folder = path.absolute().parent.parent / "Attachments" / path.name.removesuffix(PARTIAL)
+    folder = path.absolute().parent.parent / "Attachments" / path.name[: -len(PARTIAL)]
     room = limits.MOST_BYTES - len(mail)
     if not folder.is_dir():
         return mail

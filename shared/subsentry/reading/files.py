@@ -46,7 +46,7 @@ def total_size(paths: Iterable[Path]) -> int:
 def _contents(path: Path) -> Iterator[Item | Failure]:
     with path.open("rb") as stream:
         for found in contents(_name(path), stream, path.stat().st_size, CHUNK):
-            if isinstance(found, Item) and path.name.endswith(emlx.PARTIAL):
+            if isinstance(found, Item) and path.name.lower().endswith(emlx.PARTIAL):
                 yield replace(found, data=emlx.with_attachments(found.data, path))
             else:
                 yield found

@@ -8,7 +8,7 @@ from itertools import groupby
 from subsentry.reading.charsets import decode
 from subsentry.reading.rows import clean
 
-BLANK_LINE = re.compile(rb"\n\r?\n")
+BLANK_LINE = re.compile(rb"\n\r{0,2}\n")
 FIELD = re.compile(rb"^([!-9;-~]{1,80})[ \t]?:(.*(?:\n[ \t].*)*+)", re.MULTILINE)
 ENCODED_WORD = re.compile(rb"=\?([\w.:-]{1,40})(?:\*[\w-]{1,20})?\?([BbQq])\?([^?]*)\?=")
 CHARSET = re.compile(rb"""charset\s?=\s?["']?([\w.:-]{1,40})""", re.IGNORECASE)

@@ -5,17 +5,15 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from subsentry.reading.allowance import Allowance
 from subsentry.reading.document import Link, Row
+from subsentry.reading.markup import BLOCKS, tamed
 from subsentry.reading.rows import Grid, clean, split_cells
 from subsentry.reading.styles import StyleSheet
 
-BLOCKS = """
-    address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure footer
-    form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p section summary table ul
-"""
 UNSEEN = "-comment del head iframe img object s script select strike style svg template title"
 ROLES = {
-    **dict.fromkeys(BLOCKS.split(), "block"),
+    **dict.fromkeys(BLOCKS, "block"),
     **dict.fromkeys(UNSEEN.split(), "hidden"),
     "tr": "row",
     "td": "cell",
@@ -30,27 +28,24 @@ WHOLE_NUMBER = re.compile(r"(?<![\d.,])\d+(?P<thousands>[.,]\d{3})*$")
 FOOTNOTE = re.compile(r"[\d, ]{1,5}")
 SCHEMES = ("http://", "https://", "mailto:")
 LONGEST_LINK_TEXT = 200
-NESTING_TAG = re.compile(
-    r"<(?P<end>/)?(?P<name>article|b|blockquote|center|div|dl|em|font|i|ol|section|span|strong|u|ul)\b[^<>]*>",
-    re.IGNORECASE,
-)
-DEEPEST = 2000
 
 Closer = Callable[[], None] | None
 
 
-def html_layout(html: str) -> tuple[list[Row], list[Link]]:
-    tree = LexborHTMLParser(_cap_nesting(html))
-    page = _Page(StyleSheet("\n".join(node.text() for node in tree.tags("style"))))
+def html_layout(html: str, allowance: Allowance) -> tuple[list[Row], list[Link]]:
+    tree = LexborHTMLParser(tamed(html, allowance))
+    page = _Page(StyleSheet("\n".join(node.text() for node in tree.tags("style"))), allowance)
     page.walk(tree.body.child if tree.body else None)
-    return page.grid.rows, page.links
+    return allowance.take(page.grid.rows), page.links
 
 
 class _Page:
-    def __init__(self, sheet: StyleSheet) -> None:
+    def __init__(self, sheet: StyleSheet, allowance: Allowance) -> None:
         self.grid = Grid()
         self.links: list[Link] = []
         self._sheet = sheet
+        self._allowance = allowance
+        self._letters = 0
         self._line: list[str] = []
         self._preformatted = 0
         self._openers: dict[str, Callable[[LexborNode], Closer]] = {
@@ -94,9 +89,12 @@ class _Page:
         return role if look == "right" and role else look
 
     def _add_text(self, text: str) -> None:
+        if not (self._line or self._preformatted) and text.isspace():
+            return
+        before, self._letters = self._letters, self._letters + len(text)
+        text = self._allowance.clip(text, before)
         if not self._preformatted:
-            if self._line or not text.isspace():
-                self._line.append(text)
+            self._line.append(text)
             return
         first, *others = text.split("\n")
         self._line.append(first)
@@ -195,20 +193,3 @@ def _cents(before: str, raised: str) -> str | None:
     if not (whole := WHOLE_NUMBER.search(price)):
         return None
     return ("," if (whole["thousands"] or "").startswith(".") else ".") + raised
-
-
-def _cap_nesting(html: str) -> str:
-    """The parser's time grows with the square of the depth. Like a browser, stop nesting somewhere; keep the text."""
-    if html.count("<") < 2 * DEEPEST:
-        return html
-    depth = 0
-
-    def flatten(tag: re.Match[str]) -> str:
-        nonlocal depth
-        too_deep = depth > DEEPEST if tag["end"] else depth >= DEEPEST
-        depth = max(0, depth - 1) if tag["end"] else depth + 1
-        if not too_deep:
-            return tag[0]
-        return "<br>" if tag["name"].lower() in ROLES else ""
-
-    return NESTING_TAG.sub(flatten, html)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from subsentry.model.phrase import Phrase, _
+from subsentry.reading import limits
 from subsentry.reading.addresses import parse_sender
+from subsentry.reading.allowance import Allowance
 from subsentry.reading.document import Attachment, Document, Unreadable
 from subsentry.reading.formats import Format, bare_mail, sniff
 from subsentry.reading.forwards import Original, unwrap
@@ -31,17 +33,20 @@ class _Enclosures:
     problems: list[Phrase] = field(default_factory=list)
     lost_mail: bool = False
 
+    def attach(self, name: str, layout: Layout) -> None:
+        if layout.rows:
+            self.attachments.append(Attachment(name, tuple(layout.rows)))
+        if layout.is_cut:
+            self.problems.append(_("{name}: {cause}", name=name, cause=limits.TOO_LONG))
 
-def read_mail(raw: bytes, name: str, depth: int = 0) -> list[Document]:
-    return mail_documents(parse_mail(bare_mail(raw), depth), raw, name)
 
-
-def mail_documents(mail: Mail, raw: bytes, name: str) -> list[Document]:
-    """The costly half of reading a mail: everything is laid out."""
+def read_mail(raw: bytes, name: str, allowance: Allowance, depth: int = 0) -> list[Document]:
+    """The mail itself, or the mails that it carries. `depth` is how far down in other mails it is."""
+    mail = parse_mail(bare_mail(raw), depth)
+    allowance.count_parts(sum(not part.is_body for part in mail.parts))
     headers = mail.headers
-    enclosed = _enclosures(mail, name)
-    body = lay_out_body(part for part in mail.parts if part.is_body)
-    original, body = _unwrap_body(headers, body)
+    original, body = _unwrap_body(headers, lay_out_body((part for part in mail.parts if part.is_body), allowance))
+    enclosed = _enclosures(mail, name, allowance)
     own = "x-subsentry" in headers.fields or headers.get("x-unsent") == "1"
 
     documents = [
@@ -74,6 +79,8 @@ def document_of(raw: bytes, kind: Format, name: str, original: Original, body: L
         date=original.date,
         forwarded=original.forwarded,
         label=original.label,
+        problems=(limits.TOO_LONG,) if body.is_cut else (),
+        is_cut=body.is_cut,
     )
 
 
@@ -105,7 +112,7 @@ def _is_bulk(headers: Headers) -> bool:
     return any(name in headers.fields for name in LIST_HEADERS) or headers.get("precedence").lower() in ("bulk", "list")
 
 
-def _enclosures(mail: Mail, name: str) -> _Enclosures:
+def _enclosures(mail: Mail, name: str, allowance: Allowance) -> _Enclosures:
     found = _Enclosures()
     for number, part in enumerate(mail.parts, 1):
         if part.is_body:
@@ -114,14 +121,14 @@ def _enclosures(mail: Mail, name: str) -> _Enclosures:
         shown = clean(part.name[:LONGEST_NAME]) or f"#{number}"
         try:
             if is_msg(part.data, part.name):
-                found.mails += read_mail(msg_to_mail(part.data), name, part.depth + 1)
-                continue
-            kind = _format(part)
-            if kind is Format.MAIL:
-                found.mails += read_mail(part.data, name, part.depth + 1)
-            elif kind and (rows := lay_out_file(part.data, kind, part.parameters.get("charset")).rows):
-                found.attachments.append(Attachment(shown, tuple(rows)))
+                found.mails += read_mail(msg_to_mail(part.data), name, allowance, part.depth + 1)
+            elif (kind := _format(part)) is Format.MAIL:
+                found.mails += read_mail(part.data, name, allowance, part.depth + 1)
+            elif kind:
+                found.attach(shown, lay_out_file(part.data, kind, allowance, part.parameters.get("charset")))
         except Unreadable as refusal:
+            # The attachments of attached mails count together, and too many refuse the whole.
+            limits.check_parts(allowance.parts)
             found.lost_mail = found.lost_mail or is_mail
             found.problems.append(_attachment_problem(shown, refusal.cause))
     return found

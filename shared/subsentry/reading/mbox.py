@@ -13,10 +13,10 @@ SEPARATOR = rb"""
         [^\r\n]{0,200}?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),?[ ]{1,2}
         (?:[A-Za-z]{3}[ ]{1,2}\d{1,2} | \d{1,2}[ ][A-Za-z]{3}[ ]\d{4})[ ]{1,2}
         \d{1,2}:\d\d[ \w:+()-]{0,40}
-        \r?\n(?=[!-9;-~]{1,80}:)
+        \r{0,2}\n(?=[!-9;-~]{1,80}:)
     |                                       # with no date, only a header that mails begin with will do
         (?:[^\s@]{1,100}@\S{1,100} | - | MAILER-DAEMON)?[ ]{0,2}
-        \r?\n(?=(?i:From|Return-Path|Received|Delivered-To|Date|Message-ID|MIME-Version|Content-Type|X-[\w-]{1,60}):)
+        \r{0,2}\n(?=(?i:From|Return-Path|Received|Delivered-To|Date|Message-ID|MIME-Version|Content-Type|X-[\w-]{1,60}):)
     )
 """
 FIRST = re.compile(rb"(?:" + codecs.BOM_UTF8 + rb")?\s{0,100}+" + SEPARATOR, re.VERBOSE)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from email import message_from_bytes
 from email.message import Message
 
-from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree
+from fast_mail_parser import ParseError, parse_email_tree
 
 from subsentry.reading import limits
 from subsentry.reading.charsets import decode
+from subsentry.reading.formats import file_text
 from subsentry.reading.headers import Headers, head_of
 from subsentry.reading.plain import unflow
 
@@ -18,7 +19,10 @@ ATTACHED_MAIL = ("message/rfc822", "message/global")
 MEDIA = ("image/", "audio/", "video/", "font/")
 # The fast parser's time grows with the square of their number.
 MOST_ENCODED_WORDS = 5000
+LONGEST_PARAMETERS = 2000
 PARAMETER = re.compile(r"""\b(charset|format|delsp)\s?=\s?["']?([\w.:-]+)""")
+PADDED_START = re.compile(rb"(?:[^\n]*+(?:(?<=[ \t])|(?<=[ \t\r]\r))\n){3}")
+PADDING = re.compile(rb"(?<![ \t])[ \t]++(?=\r?\n)|\r(?=\r\n)")
 # A line that is neither a field nor the indented rest of one.
 STRAY_LINE = re.compile(rb"\n(?![!-9;-~]{1,80}[ \t]?:|[ \t])")
 
@@ -39,6 +43,8 @@ class Part:
         return self.type in ("text/plain", "text/html") and not self.attached
 
     def text(self) -> str:
+        if self.type == "text/html":
+            return file_text(self.data, self.parameters.get("charset"))
         text = decode(self.data, self.parameters.get("charset"))
         if self.parameters.get("format") == "flowed" and self.type == "text/plain":
             return unflow(text, delete_space=self.parameters.get("delsp") == "yes")
@@ -54,7 +60,12 @@ class Mail:
 
 def parse_mail(data: bytes, depth: int = 0) -> Mail:
     """`depth` is how far down in other mails this one is."""
-    data = _fold_stray_lines(data)
+    if len(data) > limits.MOST_LINES:
+        limits.check_lines(data.count(b"\n"))
+    data = _without_padding(data)
+    head = head_of(data)
+    limits.check_header(head.count(b"\n"))
+    data = _fold_stray_lines(data, head)
     headers = Headers.parse(data)
     if len(data) < 8 * MOST_ENCODED_WORDS or data.count(b"=?") <= MOST_ENCODED_WORDS:
         with suppress(ParseError):
@@ -62,9 +73,14 @@ def parse_mail(data: bytes, depth: int = 0) -> Mail:
     return Mail(headers, tuple(_lenient_parts(message_from_bytes(data, _LenientPart), depth)))
 
 
-def _fold_stray_lines(data: bytes) -> bytes:
+def _without_padding(data: bytes) -> bytes:
+    """Copied from a terminal, each line ends in spaces. Saved as text on Windows, it may end in two returns."""
+    return PADDING.sub(b"", data) if PADDED_START.match(data) else data
+
+
+def _fold_stray_lines(data: bytes, head: bytes) -> bytes:
     """A badly wrapped field would end the header early, and the body's type and encoding would be lost."""
-    end = head_of(data).lower().rfind(b"\ncontent-")
+    end = head.lower().rfind(b"\ncontent-")
     if end < 0 or not STRAY_LINE.search(data, 0, end):
         return data
     return STRAY_LINE.sub(b"\n ", data[:end]) + data[end:]
@@ -72,7 +88,7 @@ def _fold_stray_lines(data: bytes) -> bytes:
 
 def _fast_parts(data: bytes, depth: int) -> tuple[Part, ...]:
     parts = []
-    count = 0
+    count, is_ascii = 0, data.isascii()
     stack = [(parse_email_tree(data, mode="lazy"), depth, False)]
     while stack:
         node, level, alternative = stack.pop()
@@ -87,13 +103,17 @@ def _fast_parts(data: bytes, depth: int) -> tuple[Part, ...]:
             stack += [(child, level + 1, alternative) for child in reversed(node.children)]
         elif _is_wanted(kind, node.filename):
             attached = _is_attached(node.disposition, node.filename, level == depth or alternative)
-            parameters = _parameters(_content_type(node))
+            fields = {name.lower(): values[0] for name, values in node.headers.items()}
+            _check_encoding(fields.get("content-transfer-encoding", ""), is_ascii)
+            parameters = _parameters(fields.get("content-type", ""))
             parts.append(Part(kind, parameters, node.filename, attached, alternative, level, node.content or b""))
     return tuple(parts)
 
 
-def _content_type(node: PyLazyMimePart) -> str:
-    return next((values[0] for name, values in node.headers.items() if name.lower() == "content-type"), "")
+def _check_encoding(encoding: str, is_ascii: bool) -> None:
+    """The fast parser does not know `base64 `, and drops a `€` that quoted-printable text holds unquoted."""
+    if encoding != encoding.strip() or (not is_ascii and encoding.lower() == "quoted-printable"):
+        raise ParseError("the part would be decoded wrongly")
 
 
 class _LenientPart(Message):
@@ -111,6 +131,10 @@ class _LenientPart(Message):
         limits.check_nesting(payload.level)
         limits.check_parts(root.descendants)
         super().attach(payload)
+
+    def set_raw(self, name: str, value: str) -> None:
+        """The time to split a field's parameters grows with the square of its length."""
+        super().set_raw(name, value[:LONGEST_PARAMETERS].rstrip())
 
     def get_content_maintype(self) -> str:
         """The parser would open an attached mail, and its exact bytes would be gone."""

@@ -3,11 +3,13 @@
 import re
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
 from subsentry.model.phrase import _
 from subsentry.reading import limits
+from subsentry.reading.allowance import Allowance
 from subsentry.reading.document import Row, Unreadable
 from subsentry.reading.rows import clean
 
@@ -30,13 +32,13 @@ class Word(NamedTuple):
     text: str
 
 
-def pdf_rows(data: bytes) -> list[Row]:
+def pdf_rows(data: bytes, allowance: Allowance) -> list[Row]:
     import pypdfium2  # type: ignore[import-untyped]
 
     try:
         with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
             limits.check_pages(len(document))
-            rows = [row for page in document for line in _lines(_words(page)) if (row := _cells(line))]
+            rows = list(_rows(document, allowance))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
             raise Unreadable(_("The PDF is locked with a password.")) from error
@@ -46,14 +48,21 @@ def pdf_rows(data: bytes) -> list[Row]:
     return rows
 
 
-def _words(page: Any) -> list[Word]:
+def _rows(document: Any, allowance: Allowance) -> Iterator[Row]:
+    for page in document:
+        yield from allowance.take([row for line in _lines(_words(page, allowance)) if (row := _cells(line))])
+        if allowance.ran_out:
+            return
+
+
+def _words(page: Any, allowance: Allowance) -> list[Word]:
     from pypdfium2 import raw
 
     with closing(page), closing(page.get_textpage()) as letters:
         # Letter by letter, since only then does a place in the text match the index of its box.
-        handle = letters.raw
-        codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(letters.count_chars()))
-        text = "".join(chr(code) if code <= sys.maxunicode else " " for code in codes)
+        handle, count = letters.raw, min(letters.count_chars(), allowance.text + 1)
+        codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
+        text = allowance.clip("".join(chr(code) if code <= sys.maxunicode else " " for code in codes))
         turns = page.get_rotation() // 90
         return [_word(letters, match, turns) for match in WORD.finditer(text)]
 

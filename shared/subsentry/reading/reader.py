@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from subsentry.model.phrase import Phrase, _
 from subsentry.reading import limits
+from subsentry.reading.allowance import Allowance
 from subsentry.reading.charsets import decode
 from subsentry.reading.document import Document, Unreadable
 from subsentry.reading.emlx import without_wrapping
@@ -31,10 +32,10 @@ def read(data: bytes, name: str) -> list[Document]:
             return _read_mailbox(messages, name)
     kind = sniff(data, name)
     if kind is Format.MAIL:
-        return read_mail(data, name)
-    layout = lay_out_file(COLOUR_CODE.sub(b"", data) if kind is Format.TEXT else data, kind)
+        return read_mail(data, name, Allowance())
+    layout = lay_out_file(COLOUR_CODE.sub(b"", data) if kind is Format.TEXT else data, kind, Allowance())
     if not layout.rows:
-        raise Unreadable(_("It is empty."))
+        raise Unreadable(limits.TOO_LONG if layout.is_cut else _("It is empty."))
     whole = Original(layout.rows)
     original = whole if kind in (Format.PDF, Format.DOCX) else unwrap(whole)
     return [document_of(data, kind, name, original, layout)]
@@ -48,7 +49,7 @@ def _read_mailbox(messages: list[bytes], name: str) -> list[Document]:
         if is_discarded(message):
             continue
         try:
-            documents += read_mail(message, f"{name}#{number}")
+            documents += read_mail(message, f"{name}#{number}", Allowance())
         except Unreadable as refusal:
             problems.append(_("Message {number} could not be read. {cause}", number=number, cause=refusal.cause))
     if not documents:

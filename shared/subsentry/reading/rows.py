@@ -9,6 +9,7 @@ from subsentry.reading.document import Row
 UNSEEN = re.compile(
     r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff"  # control characters and broken pairs
     r"\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff"  # zero width
+    r"\ufffe\uffff"  # no characters, and not allowed in a workbook
     r"™℠]"  # normalising would make these letters of the name before them
 )
 # Normalising would make this a digit of the price. It looks behind after its first digit, which is faster.
@@ -16,6 +17,8 @@ FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹](?<=\d.)[⁰¹²³⁴-⁹]*")
 GAP = re.compile(r"\t|[ \u00a0\u3000]{2}")
 # A cell with more lines than this is a column of the page, not a value in a table.
 TALLEST_CELL = 12
+# The time to normalise a pile of accents grows with the square of its height.
+LONGEST_WORD = 1000
 
 
 def clean(text: str) -> str:
@@ -29,6 +32,8 @@ def clean(text: str) -> str:
 
 
 def _normalised(word: str) -> str:
+    if len(word) > LONGEST_WORD:
+        return "".join(_normalised(word[at : at + LONGEST_WORD]) for at in range(0, len(word), LONGEST_WORD))
     if unicodedata.is_normalized("NFKC", word):
         return word
     return " ".join(unicodedata.normalize("NFKC", FOOTNOTE.sub("", word)).split())

@@ -32,7 +32,7 @@ MAILDIR_TRASHED = re.compile(r"[:;!]2,[A-S]*T[A-Za-z]*$")
 MAILBOX_SUFFIXES = (".mbox", ".sbd")
 TAKEOUT = "Takeout"
 OWN_WORKBOOK = re.compile(r"subscriptions-\d{4}-\d\d-\d\d\.xlsx")
-WALLOS_KEYS = ('"Payment Cycle"', '"Next Payment"')
+WALLOS_KEYS = ('"payment cycle"', '"next payment"')
 SAMPLE = 4096
 MOZILLA_STATUS = re.compile(rb"^X-Mozilla-Status(2?): ?([0-9a-f]{4,8})\s*$", re.IGNORECASE | re.MULTILINE)
 MOZILLA_EXPUNGED = 0x8
@@ -56,7 +56,7 @@ def is_wanted_folder(name: str, is_maildir: bool) -> bool:
     if is_maildir:
         # Maildir++ spells a path as ".INBOX.Trash.2024".
         return not any(map(_is_discarded_folder, name.split(".")))
-    return not name.startswith(IRRELEVANT_STARTS) and not (name.endswith(MAILBOX_SUFFIXES) and _is_bin(name))
+    return not name.startswith(IRRELEVANT_STARTS) and not (name.lower().endswith(MAILBOX_SUFFIXES) and _is_bin(name))
 
 
 def is_wanted_file(name: str, folder: str, is_empty: bool) -> bool:
@@ -73,7 +73,7 @@ def is_wanted_file(name: str, folder: str, is_empty: bool) -> bool:
 
 def is_wanted_start(name: str, start: bytes) -> bool:
     """Of all JSON, only a list of subscriptions from Wallos is of use."""
-    return suffix_of(name) != ".json" or any(key in decode(start[:SAMPLE]) for key in WALLOS_KEYS)
+    return suffix_of(name) != ".json" or any(key in decode(start[:SAMPLE]).lower() for key in WALLOS_KEYS)
 
 
 def is_wanted_member(path: str, is_empty: bool) -> bool:

@@ -16,6 +16,8 @@ PROPERTIES = frozenset(
     | {"text-decoration", "text-decoration-line", "vertical-align", "white-space"}
 )
 IMPORTANT = "!important"
+# Far more than any mail or saved page has.
+LONGEST_SHEET, LONGEST_VALUE, MOST_CLASSES = 3_000_000, 200, 100
 DISPLAYS = {"block": "block", "flex": "flex", "table-row": "row", "table-cell": "cell"}
 
 
@@ -40,7 +42,7 @@ class StyleSheet:
             return _look(inline) if inline else None
         key = (tag, attributes.get("class") or "", attributes.get("id") or "", inline)
         if key not in self._looks:
-            names = [f".{name}" for name in key[1].split()] + [f"#{key[2]}"]
+            names = [f".{name}" for name in key[1].split(maxsplit=MOST_CLASSES)] + [f"#{key[2]}"]
             rules = sorted(rule for name in names for each in (name, tag + name) for rule in self._rules.get(each, ()))
             self._looks[key] = _look(";".join([*(declarations for _, declarations in rules), inline]))
         return self._looks[key]
@@ -50,7 +52,7 @@ def _unconditional_rules(css: str) -> Iterator[tuple[str, str]]:
     """Rules inside `@media` are for phones or print, and are passed over."""
     depth = 0
     selectors = before = ""
-    for piece in BRACE.split(COMMENT.sub("", css)):
+    for piece in BRACE.split(COMMENT.sub("", css[:LONGEST_SHEET])):
         if piece == "{":
             selectors = before if depth == 0 else "@"
             depth += 1
@@ -63,11 +65,11 @@ def _unconditional_rules(css: str) -> Iterator[tuple[str, str]]:
 
 def _parse(declarations: str) -> Style:
     style: Style = {}
-    for declaration in declarations.lower().split(";"):
+    for declaration in declarations[:LONGEST_SHEET].lower().split(";"):
         name, _, value = declaration.partition(":")
         name = name.strip()
         if name in PROPERTIES and (IMPORTANT in value or IMPORTANT not in style.get(name, "")):
-            style[name] = value
+            style[name] = value.lstrip()[:LONGEST_VALUE]
     return style
 
 

@@ -4,29 +4,27 @@ import csv
 import io
 import json
 import re
-import unicodedata
-import warnings
-import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import islice
-from typing import Any
+from itertools import islice, starmap
 
 from subsentry.model.phrase import _
 from subsentry.reading import limits
 from subsentry.reading.charsets import decode
 from subsentry.reading.document import Unreadable
+from subsentry.reading.rows import clean
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json")
 SEPARATORS = "\t;|,"
 SAMPLE_LINES = 60
 WIDEST = 100
 LONGEST_CELL = 300
-# `[$€-407]` and `"EUR"` name a currency; `[Red]`, `_€` and `* ` only colour, pad and fill.
-FORMAT_PARTS = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\[[^\]]*\]|[_*].|\\(.)|([$¥￥]|[^\x00-\x7f])')
+# `="007"` and `'007` are how people keep a spreadsheet from reading text as a number.
+KEPT_AS_TEXT = re.compile(r"""^="(.*)"$|^'(?=[\d=+@-])""")
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 DAMAGED = _("The spreadsheet or list is damaged.")
 
 
@@ -40,13 +38,16 @@ class Cell:
     """What the number's format writes beside it, such as a currency sign."""
 
 
+EMPTY = Cell()
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     number: int
     cells: tuple[Cell, ...]
 
     def at(self, column: int) -> Cell:
-        return self.cells[column] if column < len(self.cells) else Cell()
+        return self.cells[column] if column < len(self.cells) else EMPTY
 
 
 def table_suffix(data: bytes, name: str) -> str | None:
@@ -77,28 +78,24 @@ def _text(data: bytes) -> str:
 
 def _lines(rows: Iterable[tuple[int, Iterable[Cell]]]) -> Iterator[Line]:
     for number, row in rows:
-        cells = tuple(islice(row, WIDEST))
+        cells = tuple(row)
         if any(cell.text for cell in cells):
             yield Line(number, cells)
 
 
-def _cell(value: object, number_format: str | None = None) -> Cell:
-    if value is None:
-        return Cell()
+def _cell(value: object, unit: str = "") -> Cell:
+    if value is None or value == "":
+        return EMPTY
     if isinstance(value, date):
         return Cell(value.isoformat()[:10])
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, float):
         number = Decimal(f"{value:.15g}")  # As many digits as a spreadsheet shows.
-        unit = "".join(map("".join, FORMAT_PARTS.findall((number_format or "").partition(";")[0])))
         return Cell(str(number), number if number.is_finite() else None, _tidy(unit))
-    return Cell(_tidy(str(value)))
+    return Cell(_tidy(str(value)), unit=unit and _tidy(unit))
 
 
 def _tidy(text: str) -> str:
-    # `="007"` and `'007` are how people keep a spreadsheet from reading text as a number.
-    text = re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", r"\1", text.strip()[:LONGEST_CELL])
-    text = re.sub("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ud800-\udfff]", "", text)
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return clean(COLOUR_CODE.sub("", KEPT_AS_TEXT.sub(r"\1", text.strip()[:LONGEST_CELL])))
 
 
 def _delimited(text: str) -> Iterator[Line]:
@@ -111,11 +108,10 @@ def _delimited(text: str) -> Iterator[Line]:
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of the line that it starts on."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    number = 1
-    for row in reader:
-        yield number, row
-        number = reader.line_num + 1
+    for row in filter(any, reader):
+        yield reader.line_num - "".join(row).count("\n"), row[:WIDEST]
 
 
 def _regularity(text: str, separator: str) -> tuple[int, int]:
@@ -129,39 +125,21 @@ def _regularity(text: str, separator: str) -> tuple[int, int]:
 
 def _json(text: str) -> Iterator[Line]:
     """An array of objects, bare or under `subscriptions`. Lines count the objects."""
+    limits.check_cells(sum(map(text.count, ",[{")))
     try:
-        value = json.loads(text)
+        value = json.loads(text, parse_int=float)
     except (ValueError, RecursionError) as error:
         raise Unreadable(DAMAGED) from error
     items = value.get("subscriptions") if isinstance(value, dict) else value
     records = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
     keys = list(dict.fromkeys(key for record in records for key in record))[:WIDEST]
+    limits.check_cells(len(keys) * len(records))
     yield from _lines([(0, map(_cell, keys))])
     yield from _lines(enumerate(([_cell(record.get(key)) for key in keys] for record in records), 1))
 
 
 def _workbook(data: bytes) -> Iterator[Iterator[Line]]:
-    from openpyxl import load_workbook
+    from subsentry.reading.xlsx import sheets_of  # openpyxl is slow to import
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            limits.check_unzipped_size(sum(entry.file_size for entry in archive.infolist()))
-        with warnings.catch_warnings(action="ignore"):
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
-        raise Unreadable(DAMAGED) from error
-    return (_lines(_sheet_rows(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible")
-
-
-def _sheet_rows(sheet: Any) -> Iterator[tuple[int, Sequence[Cell]]]:
-    sheet.reset_dimensions()  # Some programs record a wrong size.
-    rows = enumerate(sheet.iter_rows(), 1)
-    while True:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                number, row = next(rows)
-        except StopIteration:
-            return
-        except (zipfile.BadZipFile, LookupError, ValueError, SyntaxError) as error:
-            raise Unreadable(DAMAGED) from error
-        yield number, [_cell(cell.value, cell.number_format) for cell in row[:WIDEST]]
+    for rows in sheets_of(data, WIDEST):
+        yield _lines((number, starmap(_cell, row)) for number, row in rows)

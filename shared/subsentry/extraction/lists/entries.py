@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from subsentry.extraction.bounds import bounded, is_plausible
 from subsentry.extraction.lists import values
 from subsentry.extraction.lists.columns import DATES, NAMES, Column, Sheet
 from subsentry.extraction.lists.words import is_blank, key, length_stated, period_stated, says, store_named
@@ -10,7 +11,7 @@ from subsentry.language.catalogue import find_service
 from subsentry.language.currencies import currencies
 from subsentry.language.durations import find_periods
 from subsentry.language.names import words_of
-from subsentry.model.finding import LONGEST_NAME, Finding, Kind
+from subsentry.model.finding import Finding, Kind
 from subsentry.model.money import Money
 from subsentry.model.period import Period
 from subsentry.model.phrase import Phrase, _
@@ -28,7 +29,7 @@ class Entries:
         self._lacks_currency = False
 
     def read(self, sheet: Sheet) -> None:
-        orders = {column: values.day_first_in(sheet, column, self.settings.timezone) for column in sheet.having(*DATES)}
+        orders = values.day_orders(sheet, self.settings.timezone)
         for line in sheet.lines:
             if _has_ended(sheet, line):
                 continue
@@ -49,10 +50,11 @@ class Entries:
                     )
                 )
                 continue
-            self.findings.append(self._finding(sheet, line, orders))
+            if finding := bounded(self._finding(sheet, line, orders)):
+                self.findings.append(finding)
 
     def _finding(self, sheet: Sheet, line: Line, orders: dict[Column, bool | None]) -> Finding:
-        name = sheet.text(line, *NAMES)[:LONGEST_NAME]
+        name = sheet.text(line, *NAMES)
         known = find_service(name)
         price, period, price_text = self._cost(sheet, line)
         next_date, date_text = self._next_date(sheet, line, period, orders)
@@ -88,25 +90,36 @@ class Entries:
             text = line.at(column.index).text
             if is_blank(text) or says(text, "no"):
                 continue
-            if column.period and (count := _count(text)):
-                return Period(count, column.period.unit)
             readers = (period_stated, length_stated) if role == "period" else (length_stated, period_stated)
-            if length := readers[0](text) or readers[1](text):
+            if column.period and (count := _count(text)):
+                length: Period | None = Period(count, column.period.unit)
+            else:
+                length = readers[0](text) or readers[1](text)
+            if length and is_plausible(length):
                 return length
             self._unread(line, text)
         return None
 
+    def _period(self, sheet: Sheet, line: Line) -> Period | None:
+        """SubTrackr writes every three months as `Monthly` and `3`."""
+        unit, times = self._length(sheet, line, "period"), sheet.text(line, "count")
+        if not unit or is_blank(times) or times == "0":
+            return unit
+        if (count := _count(times)) and is_plausible(period := Period(unit.count * count, unit.unit)):
+            return period
+        self._unread(line, times)
+        return None
+
     def _cost(self, sheet: Sheet, line: Line) -> tuple[Money | None, Period | None, str]:
         """Of several prices, such as a monthly and a yearly one, that which is billed."""
-        period = self._length(sheet, line, "period")
-        if period and (count := _count(sheet.text(line, "count"))):
-            period = Period(period.count * count, period.unit)
+        period = self._period(sheet, line)
         filled = [column for column in sheet.having("price") if not is_blank(line.at(column.index).text)]
         if not filled:
             return None, period, ""
         column = min(filled, key=lambda each: (each.period not in (None, period), each.period is not None))
         cell = line.at(column.index)
         per = next((found.value for found in find_periods(cell.text)), column.period)
+        per = per if per and is_plausible(per) else None
         price = self._price(sheet, line, column)
         if price and per and period and per != period:
             price = Money(price.times(per.times_a_year / period.times_a_year).rounded, price.currency)
@@ -117,6 +130,7 @@ class Entries:
         marks = values.marks_of(cell, column, stated)
         currency = values.currency_of(marks, self.settings.home_currency)
         amount = values.amount_in(cell, currency)
+        amount = amount if amount is not None and is_plausible(Money(amount, currency or "")) else None
         if amount is None or (not marks and not is_blank(stated)):
             self._unread(line, cell.text if amount is None else stated)
             return None
@@ -144,7 +158,8 @@ class Entries:
             if is_blank(text) or (is_past and not period):
                 continue
             day = values.day_in(text, sheet.language, day_first)
-            if not day:
+            if not day or not is_plausible(day):
+                day = None
                 self.problems.append(
                     _(
                         "Line {line}: the date “{value}” is not clear and stays unknown. "
@@ -169,11 +184,12 @@ def _renewal_after(paid: date, period: Period) -> date:
 
 
 def _count(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"[1-9][0-9]{0,2}", text) else None
+    match = re.fullmatch(r"0*([1-9][0-9]{0,2})(?:[.,]00?)?", text)
+    return int(match[1]) if match else None
 
 
 def _filled(text: str) -> str | None:
-    return None if is_blank(text) else text[:LONGEST_NAME]
+    return None if is_blank(text) else text
 
 
 def _is_subscription(sheet: Sheet, line: Line) -> bool:

@@ -33,6 +33,19 @@ def read_list(data: bytes, name: str, settings: Settings) -> Listing | None:
     suffix = table_suffix(data, name)
     if not suffix:
         return None
+    if suffix != ".txt":
+        return _listing(data, name, suffix, settings)
+    # Most text files are no lists, and whatever makes one a bad list leaves it a good text.
+    try:
+        listing = _listing(data, name, suffix, settings)
+    except Unreadable as refusal:
+        if refusal.cause == TOO_MANY:
+            raise
+        return None
+    return listing if listing.findings else None
+
+
+def _listing(data: bytes, name: str, suffix: str, settings: Settings) -> Listing:
     entries = Entries(settings)
     for sheet in _lists(sheets_in(data, suffix)):
         if not sheet.having(*NAMES):
@@ -41,8 +54,6 @@ def read_list(data: bytes, name: str, settings: Settings) -> Listing | None:
         entries.read(sheet)
         if len(sheet.lines) > MOST_LINES or len(entries.findings) > MOST_SUBSCRIPTIONS:
             raise Unreadable(TOO_MANY)
-    if suffix == ".txt" and not entries.findings:
-        return None
     return Listing(Document(data, suffix, name, problems=tuple(entries.problems)), tuple(entries.findings))
 
 

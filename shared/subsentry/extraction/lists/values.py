@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from subsentry.extraction.lists.columns import DATES, Column, Sheet, mark_in
 from subsentry.extraction.lists.words import says
-from subsentry.language.amounts import LARGEST_IN_SMALL_UNITS, NUMBER, parse_number
+from subsentry.language.amounts import NUMBER, parse_number
 from subsentry.language.currencies import currencies
 from subsentry.language.dates import find_dates
 from subsentry.language.durations import find_periods
@@ -21,13 +21,20 @@ from subsentry.reading.tables import Cell
 SERIAL_ZERO = date(1899, 12, 30)
 # A spreadsheet's count of days, from 1995 to 2091: what a date becomes when it loses its format.
 SERIALS = range(35_000, 70_000)
+MOST_DATE_COLUMNS = 8
 
 
-def day_first_in(sheet: Sheet, column: Column, timezone: str | None) -> bool | None:
-    """The column's own dates decide, then the other columns', the sheet's language and the user's country."""
-    for columns in ([column], sheet.having(*DATES)):
-        if orders := _proven_orders((line.at(c.index).text for line in sheet.lines for c in columns), sheet.language):
-            return orders.pop() if len(orders) == 1 else None
+def day_orders(sheet: Sheet, timezone: str | None) -> dict[Column, bool | None]:
+    """Whether the day comes first. A column's own dates decide, then the other columns', then the custom."""
+    columns = sheet.having(*DATES)[:MOST_DATE_COLUMNS]
+    proven = {c: _proven_orders({line.at(c.index).text for line in sheet.lines}, sheet.language) for c in columns}
+    everywhere = set[bool]().union(*proven.values())
+    customary = None if everywhere else _customary_order(sheet, timezone)
+    orders = {column: own or everywhere for column, own in proven.items()}
+    return {column: True in possible if len(possible) == 1 else customary for column, possible in orders.items()}
+
+
+def _customary_order(sheet: Sheet, timezone: str | None) -> bool | None:
     if spelling_of(sheet.language).get("day_first"):
         return True
     country = country_of(timezone) if timezone else None
@@ -51,7 +58,7 @@ def day_in(text: str, language: str, day_first: bool | None) -> date | None:
 def amount_in(cell: Cell, currency: str | None) -> Decimal | None:
     """Without its sign, as some lists write what they spend as a minus."""
     if cell.number is not None:
-        return abs(cell.number) if abs(cell.number) < LARGEST_IN_SMALL_UNITS else None
+        return abs(cell.number)
     if says(cell.text, "free"):
         return Decimal(0)
     numbers = re.findall(NUMBER, _without_periods(cell.text))

@@ -5,22 +5,24 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from subsentry.reading.rows import clean
 from subsentry.reading.tables import Cell, Line
 
-OWN_TITLES = frozenset({"Name", "Next Payment", "Paid By", "Price", "Notes", "State"})
+OWN_TITLES = frozenset({"name", "next payment", "paid by", "price", "notes", "state"})
+MOST_CELLS = 1000
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 PRICE = re.compile(r"\D{0,5}\d+(?:\.\d+)?")
 
 
 def is_wallos(header: Line) -> bool:
-    return {cell.text for cell in header.cells} >= OWN_TITLES
+    return {cell.text.lower() for cell in header.cells} >= OWN_TITLES
 
 
 def mended(header: Line, lines: Iterable[Line]) -> Iterator[Line]:
-    titles = [cell.text for cell in header.cells]
+    titles = [cell.text.lower() for cell in header.cells]
     for line in _joined(lines, titles):
         cells = _fitted(list(line.cells), titles)
-        yield Line(line.number, tuple(replace(cell, text=html.unescape(cell.text)) for cell in cells))
+        yield Line(line.number, tuple(replace(cell, text=clean(html.unescape(cell.text))) for cell in cells))
 
 
 def _joined(lines: Iterable[Line], titles: list[str]) -> Iterator[Line]:
@@ -29,8 +31,8 @@ def _joined(lines: Iterable[Line], titles: list[str]) -> Iterator[Line]:
     for line in lines:
         number = number if cells else line.number
         cells += line.cells[1:] if cells else line.cells
-        is_closed = any(cell.text in ("Enabled", "Disabled") for cell in line.cells)
-        if is_closed or len(line.cells) == len(cells) == len(titles):
+        is_closed = any(cell.text.lower() in ("enabled", "disabled") for cell in line.cells)
+        if is_closed or len(line.cells) == len(cells) == len(titles) or len(cells) > MOST_CELLS:
             yield Line(number, tuple(cells))
             cells = []
     if cells:
@@ -39,12 +41,12 @@ def _joined(lines: Iterable[Line], titles: list[str]) -> Iterator[Line]:
 
 def _fitted(cells: list[Cell], titles: list[str]) -> list[Cell]:
     """Stray commas are in the name, before the price or in the notes. The date and the price show which."""
-    for title, shape, into in (("Next Payment", DATE, "Name"), ("Price", PRICE, "Paid By")):
+    for title, shape, into in (("next payment", DATE, "name"), ("price", PRICE, "paid by")):
         at, start = titles.index(title), titles.index(into)
         spare = range(len(cells) - len(titles) + 1)
         extra = next((step for step in spare if shape.fullmatch(cells[at + step].text)), 0)
         _merge(cells, start, extra)
-    _merge(cells, titles.index("Notes"), len(cells) - len(titles))
+    _merge(cells, titles.index("notes"), len(cells) - len(titles))
     return cells
 
 
