@@ -6,7 +6,15 @@ from dataclasses import replace
 
 from subsentry.bot import decisions, entries, fixes, guide, views
 from subsentry.bot.intents import Action, Intent
-from subsentry.bot.matching import MOST_CHOICES, exact_rows, name_and_value, named_in_part, near_rows, several_rows
+from subsentry.bot.matching import (
+    MOST_CHOICES,
+    exact_rows,
+    name_and_value,
+    named_in_part,
+    near_rows,
+    row_mentioned,
+    several_rows,
+)
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.bot.reply import Errand, Reply
 from subsentry.bot.tongue import language_of, words
@@ -36,7 +44,7 @@ ON_SEVERAL = (Action.CANCELLED, Action.KEEP, Action.IGNORE, Action.SNOOZE)
 # These change nothing, so part of a name will do.
 HARMLESS = (Action.CANCEL, Action.WHY)
 WITH_TEXT: dict[str, Callable[[Turn, Reply, str], None]] = {
-    Action.TRIAL: lambda turn, reply, text: entries.add_trial(turn, reply, entries.terms_in(turn, text)),
+    Action.TRIAL: entries.add_trials,
     Action.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, entries.terms_in(turn, text)),
     Action.CHECK: views.upcoming_bills,
     Action.SETTINGS: guide.settings,
@@ -56,14 +64,14 @@ PLAIN: dict[str, Callable[[Turn, Reply], object]] = {
     Action.THANKS: lambda turn, reply: reply.say("👍"),
     Press.KEEP_MONTHLY: decisions.keep_monthly,
 }
-# Longer than any command, and about as short as a receipt gets.
+# Longer than any command, and about as short as a receipt gets. In bytes, since Chinese says more in a letter.
 SHORTEST_PASTE = 40
 
 
 def answer(turn: Turn, text: str) -> tuple[Reply, str | None]:
     """The reply, and the language that the message was written in if it shows one."""
     intent = understand(text)
-    pasted = intent is None and (len(text) >= SHORTEST_PASTE or "\n" in text) and any(map(str.isdigit, text))
+    pasted = intent is None and (len(text.encode()) >= SHORTEST_PASTE or "\n" in text) and any(map(str.isdigit, text))
     written_in = intent.language if intent else None if pasted or turn.question else _language_of(turn, text)
     if written_in:
         language = written_in if written_in in LANGUAGES else "en"
@@ -104,6 +112,8 @@ def _unknown(turn: Turn, reply: Reply, text: str, pasted: bool) -> None:
         reply.errand = Errand.READ
     elif not turn.question and exact_rows(turn.ledger, text):
         _find_row(turn, reply, Action.WHY, text, Target())
+    elif not turn.question and (row := row_mentioned(turn.ledger, text)):
+        decisions.offer(reply, row)
     else:
         reply.question = turn.question
         guide.hint(reply)

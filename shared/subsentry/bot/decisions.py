@@ -7,7 +7,7 @@ from subsentry.bot.memory import Target
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.bot.views import describe
-from subsentry.bot.warnings import CANCELLED
+from subsentry.bot.warnings import CANCELLED, HOW, KEEP, ask_for_plan
 from subsentry.language.catalogue import store_link
 from subsentry.model.decision import Verb
 from subsentry.model.period import MONTH
@@ -18,6 +18,15 @@ from subsentry.reports.drafts import Purpose, draft_for
 from subsentry.reports.wording import missed_notice
 
 UNDO_HINT = _("/undo takes this back.")
+
+
+def offer(reply: Reply, row: Subscription) -> None:
+    """For a message that names a row, and is otherwise not understood."""
+    choices = {Action.CANCELLED: CANCELLED, Action.KEEP: KEEP, Action.CANCEL: HOW, Action.FIX: _("Wrong")}
+    buttons = [reply.button(label, action, Target.of(row)) for action, label in choices.items()]
+    reply.say(
+        _("I didn't understand that. Is it one of these?"), describe(row, reply), buttons=[buttons[:2], buttons[2:]]
+    )
 
 
 def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -100,6 +109,9 @@ def resubscribed(turn: Turn, reply: Reply, row: Subscription, target: Target) ->
 def _reopen(turn: Turn, reply: Reply, row: Subscription, target: Target, verb: Verb) -> None:
     turn.decide(reply, verb, target)
     after = turn.ledger_after(reply).find(row.reference) or row
+    if row.state is State.ENDED and after.trial and not after.period:
+        ask_for_plan(reply, after)
+        return
     hint = _("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service)
     reply.say(
         _("{service} counts as active.", service=row.name), describe(after, reply), not after.renewal.next and hint

@@ -1,6 +1,7 @@
 """Trials and subscriptions that the user types. Each is kept as a document of its own."""
 
 import hashlib
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -8,6 +9,7 @@ from subsentry.bot.intents import Action, Terms
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
 from subsentry.bot.terms import read_terms
+from subsentry.bot.tongue import tidied, words
 from subsentry.bot.turn import Turn
 from subsentry.bot.views import describe
 from subsentry.bot.warnings import Warnings
@@ -54,6 +56,22 @@ def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
         asked, service=asked.service or said.service, unclear_day=said.unclear_day, unclear_start=unclear_start
     )
     return replace(named, **values)
+
+
+def add_trials(turn: Turn, reply: Reply, text: str) -> None:
+    for terms in _trials_in(turn, text):
+        add_trial(turn, reply, terms)
+
+
+def _trials_in(turn: Turn, text: str) -> list[Terms]:
+    """Usually one. But `A 7 days, B 3 days` and `A and B both 7 days` must not lose their second."""
+    clauses = [terms_in(turn, clause) for clause in re.split(r"[,;、。]\s*(?=[^\d\s])", tidied(text)) if clause]
+    if len(clauses) > 1 and not any(map(_open_about_trial, clauses)):
+        return clauses
+    terms = terms_in(turn, re.sub(words("both"), " ", text))
+    if terms.service and re.search(words("both"), text) and not _open_about_trial(terms):
+        return [replace(terms, service=name.strip()) for name in re.split(words("conjunction"), terms.service) if name]
+    return [terms_in(turn, text)]
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
@@ -160,7 +178,7 @@ def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | 
     ]
     raw = "\n".join(lines).encode() + b"\n"
     digest = hashlib.sha256(raw).hexdigest()
-    source = Source(digest, ".txt", Channel.TYPED, turn.now, turn.today, (finding,), subject=title, date=turn.today)
+    source = Source(digest, ".txt", Channel.TYPED, turn.instant, turn.today, (finding,), subject=title, date=turn.today)
     reference = Reference(digest, digest, finding.catalogue_id or name_key(finding.service))
     reply.typed.append((source, raw))
     turn.decide(reply, Verb.ADD, Target(reference))

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from subsentry.bot.entries import start_in
 from subsentry.bot.intents import Action, Intent
-from subsentry.bot.tongue import words
+from subsentry.bot.tongue import EDGE, words
 from subsentry.bot.turn import Turn
 from subsentry.language.catalogue import find_service
 from subsentry.language.names import words_of
@@ -38,6 +38,12 @@ def named_in_part(ledger: Ledger, name: str) -> list[Subscription]:
         for row in ledger.listed
         if any(text and wanted in f" {' '.join(words_of(text))} " for text in (row.service, row.plan, row.account))
     ]
+
+
+def row_mentioned(ledger: Ledger, text: str) -> Subscription | None:
+    low = lowered(text)
+    rows = [row for row in ledger.listed if re.search(f"{EDGE}{re.escape(lowered(row.service))}{EDGE}", low)]
+    return rows[0] if len(rows) == 1 else None
 
 
 def several_rows(ledger: Ledger, names: str) -> list[Subscription]:

@@ -1,12 +1,13 @@
 """Everything that the bot may know while it answers one message."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
+from subsentry.language.currencies import currencies
 from subsentry.language.locale import Locale, locale_of
 from subsentry.language.zones import country_of
 from subsentry.ledger.book import Ledger
@@ -40,6 +41,11 @@ class Turn:
         return sources, [decision for decision in decisions if decision.turn != self.id]
 
     @cached_property
+    def instant(self) -> datetime:
+        """Now, but after every earlier decision, even where the clock stood still or was set back."""
+        return max([self.now, *(decision.at + timedelta(microseconds=1) for decision in self._stored[1])])
+
+    @cached_property
     def ledger(self) -> Ledger:
         return Ledger(*self._stored, self.settings, self.today)
 
@@ -52,7 +58,7 @@ class Turn:
         decision = Decision(
             turn=self.id,
             verb=verb,
-            at=self.now,
+            at=self.instant,
             day=self.today,
             number=len(reply.decisions),
             row=target.row,
@@ -67,4 +73,6 @@ class Turn:
     def locale(self, text: str) -> Locale:
         """Where the user lives settles 03/04 for them, as a sender's country does for a mail."""
         country = country_of(self.profile.settings.timezone)
-        return locale_of(text, self.settings.language, country, self.today, self.settings.home_currency)
+        currency = self.settings.home_currency or currencies().of_country.get(country or "")
+        # Today is not given as the text's own date: that a reading falls near it says nothing of the order.
+        return replace(locale_of(text, self.settings.language, country, None, currency), today=self.today)

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 
 from subsentry.bot.intents import Action, Intent
-from subsentry.bot.tongue import EDGE, pattern_of, phrasebooks, tidied, words
+from subsentry.bot.terms import read_terms
+from subsentry.bot.tongue import EDGE, language_of, pattern_of, phrasebooks, tidied, words
 from subsentry.language.catalogue import find_service
 from subsentry.language.durations import find_lengths
+from subsentry.language.locale import Locale
 from subsentry.language.spelling import lowered
 from subsentry.model.decision import Field
 
 LONGEST_MESSAGE = 160
 LONGEST_TWO_LINES = 50
 MOST_WORDS_IN_A_NAME = 7
+ANY_DAY = date(2024, 1, 1)
 PUNCTUATION = " .,;:!?¿¡。、…~〜"
 QUOTES = "\"'“”„‘’«»「」『』《》"
 EMOJI = "[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
@@ -38,7 +42,7 @@ class _Phrase:
 class _Reading:
     intent: Intent
     unexplained: int
-    """How many characters fell into slots. The phrase that leaves fewest is the best."""
+    """How many bytes fell into slots. The phrase that leaves fewest is the best: in `Keep取消了`, Keep is an app."""
     shared: bool
 
 
@@ -51,9 +55,30 @@ def understand(text: str) -> Intent | None:
     if command := COMMAND.fullmatch(message):
         action = COMMANDS.get(command[1].lower())
         return _command(action, command[2]) if action else None
-    intent = _best(list(_readings(message)))
+    intent = _best(list(_readings(message))) or _loose_trial(message)
     is_entry = intent and intent.action in (Action.TRIAL, Action.ADD) and len(message) <= LONGEST_TWO_LINES
     return intent if lines < 2 or is_entry else None
+
+
+def _loose_trial(message: str) -> Intent | None:
+    """No listed phrase fits, but it names a trial, a service and a time, and asks nothing."""
+    if "?" in message or len(message) > LONGEST_TWO_LINES:
+        return None
+    for language in phrasebooks():
+        low = lowered(message)
+        if re.search(words("announces_trial", language), low) and language_of(message) in (language, None):
+            terms = read_terms(message, Locale(language, today=ANY_DAY))
+            timed = terms.length or terms.day or terms.unclear_day
+            if timed and terms.service and _is_only_a_name(terms.service, language):
+                return Intent(Action.TRIAL, message, language=language_of(message))
+    return None
+
+
+def _is_only_a_name(text: str, language: str) -> bool:
+    """Neither `remind me of Netflix` nor `cancel Netflix`."""
+    is_short = len(text.split()) <= 2 or text.istitle() or find_service(text) is not None
+    asks = any(reading.intent.argument for reading in _readings(text))
+    return is_short and not asks and _could_be_name(text, language)
 
 
 def _command(action: Action, rest: str) -> Intent:
@@ -130,7 +155,9 @@ def _phrase(action: Action, template: str, language: str, shared: bool) -> _Phra
     def slot(match: re.Match[str]) -> str:
         if match[1] == "field":
             return f"({'|'.join(words(field, language) for field in Field)})"
-        return r"(\d.{0,12}?)" if match[1] in ("days", "length") else f"{EDGE}(?![.+]\\w)(.+?){EDGE}"
+        if match[1] == "length":
+            return r"([^,]{1,13}?)"
+        return r"(\d.{0,12}?)" if match[1] == "days" else f"{EDGE}(?![.+]\\w)(.+?){EDGE}"
 
     pattern = re.sub(r"\{([a-z]+)\}", slot, pattern_of(template, language))
     return _Phrase(action, language, shared, tuple(re.findall(r"\{(\w+)\}", template)), re.compile(pattern))
@@ -147,7 +174,7 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
     if not (is_titled or _could_be_name(name, language)) or ("days" in slots and not days.isdecimal()):
         return None
     if "length" in slots:
-        if not find_lengths(slots["length"]):
+        if not any(found.start == 0 for found in find_lengths(slots["length"])):
             return None
         name = f"{name}, {slots['length']}".lstrip(", ")
     terms = ", ".join(typed.strip(" ,:、") for slot, typed in filled if slot == "terms")
@@ -157,7 +184,9 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
     intent = Intent(phrase.action, name or terms or days, second or value, field, language)
     if phrase.action is Action.SETTINGS or (phrase.action in (Action.TIMEZONE, Action.LANGUAGE) and intent.other):
         intent = replace(intent, argument=intent.other, other="")
-    return _Reading(intent, sum(len(typed.strip()) for slot, typed in filled if slot != "field"), phrase.shared)
+    return _Reading(
+        intent, sum(len(typed.strip().encode()) for slot, typed in filled if slot != "field"), phrase.shared
+    )
 
 
 def _bare_name(typed: str, language: str) -> str:

@@ -136,7 +136,7 @@ class Warnings:
             return self.reply.say(self._about(alert.finding.service, text))
         assert alert.row
         ask = {Topic.LAPSED: self._still_paying, Topic.RECHARGE: self._recharge, Topic.CANCELLATION: self._confirm}
-        return ask.get(alert.topic, self._kept_trial)(alert.row)
+        return ask[alert.topic](alert.row) if alert.topic in ask else ask_for_plan(self.reply, alert.row)
 
     def ask_if_still_paying(self, rows: Sequence[Subscription]) -> None:
         self._several = len(rows) > 1
@@ -179,10 +179,10 @@ class Warnings:
             ],
         )
 
-    def _kept_trial(self, row: Subscription) -> Block:
-        assert row.trial
-        self.reply.question = Question(
-            Action.ADD, Terms(row.service, day=row.trial.ends, price=row.price, period=row.period)
-        )
-        text = _("the trial that you kept is now a paid plan. What does it cost, and how often?")
-        return self.reply.say(self._about(row.name, text), _("For example: 9.99 USD monthly"))
+
+def ask_for_plan(reply: Reply, row: Subscription) -> Block:
+    """A trial that is kept warns again only once its period is known."""
+    assert row.trial
+    reply.question = Question(Action.ADD, Terms(row.service, day=row.trial.ends, price=row.price, period=row.period))
+    text = _("the trial that you kept is now a paid plan. What does it cost, and how often?")
+    return reply.say(["❔ ", reply.bold(row.name), " — ", text], _("For example: 9.99 USD monthly"))

@@ -8,9 +8,10 @@ from zoneinfo import available_timezones
 OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?([0-9]{1,2})(?::?([0-9]{2}))?")
 # Places that the zone database does not name, and the zones whose offset is not whole hours.
 OTHER_NAMES = {
-    "Asia/Shanghai": "beijing china shenzhen guangzhou 北京 北京时间 上海 深圳 广州 中国",
+    "Asia/Shanghai": "beijing china shenzhen guangzhou 北京 上海 深圳 广州 廣州 中国 中國 东八区 東八區 "
+    "杭州 成都 南京 武汉 西安 重庆 天津 苏州",
     "Asia/Hong_Kong": "香港",
-    "Asia/Taipei": "taiwan 台北 台湾 台灣",
+    "Asia/Taipei": "taiwan 台北 臺北 臺灣 台湾 台灣",
     "Asia/Tokyo": "japan osaka jst 東京 东京 大阪 日本",
     "Asia/Kolkata": "india delhi new_delhi mumbai bangalore bengaluru +5:30",
     "Asia/Kathmandu": "+5:45",
@@ -36,11 +37,17 @@ def find_zone(text: str) -> str | None:
     name = text.strip().casefold()
     offset = OFFSET.fullmatch(name)
     if not offset:
-        return _zones().get(name.replace(" ", "_"))
+        return _zones().get(name.replace(" ", "_")) or _zone_within(name)
     sign, hours, minutes = offset[1], int(offset[2]), offset[3]
     if minutes not in (None, "00"):
         return _zones().get(f"{sign}{hours}:{minutes}")
     return _zones().get(f"etc/gmt{'-' if sign == '+' else '+'}{hours}")  # These names have the sign reversed.
+
+
+def _zone_within(text: str) -> str | None:
+    """`I'm in Berlin`, `我在上海`."""
+    place = re.sub(r"^(?:i'?m|i am|i live|we're|ich (?:bin|wohne)) in |^in |^我?住?在|(?:市|时间|時間|です)$", "", text)
+    return find_zone(place) if place != text else None
 
 
 @cache

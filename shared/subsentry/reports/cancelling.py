@@ -11,6 +11,7 @@ from subsentry.model.settings import Settings
 from subsentry.model.subscription import Subscription
 
 SEARCH = "https://duckduckgo.com/?q="
+SEARCH_IN = {"CN": "https://cn.bing.com/search?q="}  # where the usual one cannot be reached
 IN_APPLE_SETTINGS = _("On an iPhone: Settings → your name → Subscriptions → the app → Cancel Subscription.")
 STORE_STEPS = {
     "Apple": IN_APPLE_SETTINGS,
@@ -65,4 +66,4 @@ def way_to_cancel(
     if own_link:
         return Way(_("Cancel here"), own_link, steps)
     query = voice(_("how to cancel {service} subscription", service=name))
-    return Way(_("Search how to cancel"), SEARCH + quote_plus(query), steps)
+    return Way(_("Search how to cancel"), SEARCH_IN.get(country or "", SEARCH) + quote_plus(query), steps)

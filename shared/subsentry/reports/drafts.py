@@ -81,7 +81,9 @@ def _cancel(row: Subscription) -> tuple[Phrase, list[Phrase]]:
 
 def _renegotiate(row: Subscription) -> tuple[Phrase, list[Phrase]]:
     request = [_("I am reviewing my {service} subscription before it renews.", service=row.service)]
-    if row.rise:
+    if row.rise and row.rise.announced:
+        request.append(_("The price is due to rise from {old} to {new}.", old=row.rise.old, new=row.rise.new))
+    elif row.rise:
         request.append(_("The price has been raised from {old} to {new}.", old=row.rise.old, new=row.rise.new))
     if row.renewal.cancel_by:
         request.append(_("Please send me your best offer before {day}, when I must decide.", day=row.renewal.cancel_by))

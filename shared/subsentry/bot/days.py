@@ -1,0 +1,116 @@
+"""The days in a typed message: dates, `tomorrow`, `next Friday`, and those too vague to be one day."""
+
+import re
+from datetime import date, timedelta
+
+from subsentry.bot.sheet import Sheet
+from subsentry.bot.tongue import phrasebooks, words
+from subsentry.language.dates import find_dates, find_ranges
+from subsentry.language.locale import Locale
+from subsentry.language.spelling import any_of, meanings
+from subsentry.language.written_dates import calendar_day, written_dates
+from subsentry.model.period import MONTH
+
+NEAR_DAYS = {
+    "three_days_ago": -3,
+    "in_three_days": 3,
+    "two_days_ago": -2,
+    "in_two_days": 2,
+    "yesterday": -1,
+    "today": 0,
+    "tomorrow": 1,
+}
+# `Next Friday` may be this week's, but the Friday of next week is one day.
+WEEKS = {"last_week": -1, "next_week": 1}
+MONTHS = {"last_month": -1, "this_month": 0, "next_month": 1}
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+
+
+def take_dates(sheet: Sheet) -> None:
+    locale = sheet.locale
+    for both in find_ranges(sheet.text, locale):
+        sheet.starts.append(both.value[0])
+        sheet.days.append(both.value[1])
+        sheet.take(both.start, both.end)
+    # The keyword `trial:` does not switch the language, so a month may be named in any.
+    for language in dict.fromkeys((locale.language, *phrasebooks())):
+        for found in written_dates(sheet.text, language):
+            written = sheet.text[found.start : found.end]
+            span = (found.start, found.end)
+            span = sheet.widened(*span) if sheet.marked("weekday", *span) else span
+            is_start = sheet.marked("start", *span)
+            reader = Locale(language, today=locale.today, day_first=locale.day_first)
+            day = next((each.value for each in find_dates(written, reader, ahead=not is_start)), None)
+            if is_start and day and not found.value.year and locale.today and (day - locale.today).days > 31:
+                day = calendar_day(day.year - 1, day.month, day.day)
+            sheet.note(day, is_start, *span)
+
+
+def take_days_of_month(sheet: Sheet) -> None:
+    """`12号` and `月底`, in this month or the next or the last."""
+    for match in sheet.find(
+        rf"(?<!\d)(?<![一二三四五六七八九十]月)(\d\d?){words('day_of_month')}|{words('month_end')}"
+    ):
+        span, today = match.span(), sheet.locale.today
+        months = [ahead for key, ahead in MONTHS.items() if sheet.marked(key, *span)]
+        is_start = sheet.marked("start", *sheet.widened(*span))
+        number = int(match[1] or 31)
+        days = (
+            [MONTH.after(today, ahead, number) for ahead in months or (0, -1 if is_start else 1)]
+            if today and 1 <= number <= 31
+            else []
+        )
+        fitting = (day for day in days if months or day == today or (day < (today or day)) == is_start)
+        sheet.note(next(fitting, None), is_start, *(span if is_start else sheet.widened(*span)))
+
+
+def take_vague_times(sheet: Sheet) -> None:
+    unit = any_of(meanings("units"), ends_word=True)
+    # 0 days, -3 days, 1.5 weeks, 7-14 days, 100000 days
+    no_count = (
+        rf"(?:(?<![\d.,])0+|(?<![^ ,、:])[-−]\d+|(?<!\d)\d+(?:[.,~–-]| {words('or')} )\d+|(?<!\d)\d{{5,}}) ?{unit}"
+    )
+    # 先週 is vague, but 先週の金曜日 is a day.
+    week = f"{words('bare_week')}(?!の?.曜|[一二三四五六日天])"
+    for match in sheet.find(f"{words('vague')}|{week}|{no_count}"):
+        is_start = sheet.marked("ago", *match.span()) | sheet.marked("start", *match.span())
+        sheet.note(None, is_start or bool(re.search(words("past"), match[0])), *match.span())
+
+
+def take_named_days(sheet: Sheet) -> None:
+    today = sheet.locale.today
+    for name in (*NEAR_DAYS, *WEEKDAYS):
+        for match in sheet.find(rf"{words(name)}(?!\.\w)"):
+            span = match.span()
+            week = next((ahead for key, ahead in WEEKS.items() if name in WEEKDAYS and sheet.marked(key, *span)), None)
+            is_past = week == -1 or sheet.marked("last", *span)
+            is_next = week == 1 or sheet.marked("following", *span)
+            around = sheet.widened(*span) if is_past or is_next else span
+            is_start = sheet.marked("start", *around)
+            is_end = not is_start and sheet.marked("end", *around)
+            if not (is_start or is_end or is_past or is_next) and sheet.is_in_name(*span):
+                continue
+            is_start = is_start or (is_past and not is_end)
+            day = None if is_next or not today else _named_day(name, today, is_start or is_past)
+            if week and today:
+                day = today + timedelta(7 * week + WEEKDAYS.index(name) - today.weekday())
+            sheet.note(day, is_start, *span, is_end=is_end)
+
+
+def _named_day(name: str, today: date, past: bool) -> date | None:
+    """On a Friday, `Friday` is today or a week away."""
+    if name in NEAR_DAYS:
+        return today + timedelta(NEAR_DAYS[name])
+    ahead = (WEEKDAYS.index(name) - today.weekday()) % 7
+    return today + timedelta(ahead - 7 * past) if ahead else None
+
+
+def find_the_start(sheet: Sheet) -> None:
+    """In `a 7 day trial today`, today is no end. A later day that does not fit the length may be either."""
+    today = sheet.locale.today
+    for day in sheet.bare_days if today and sheet.lengths and not sheet.starts else ():
+        if today and day <= today:
+            sheet.days.remove(day)
+            sheet.starts.append(day)
+        elif today and abs((day - sheet.lengths[0].after(today)).days) > 1:
+            sheet.days.append(None)
