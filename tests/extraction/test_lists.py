@@ -200,3 +200,8 @@ def test_a_line_without_a_name_is_reported_and_the_rest_imported(run, tmp_path):
     (tmp_path / "a.csv").write_text(HEADER + ",€5,monthly,2026-04-03\nAcme,€5,monthly,2026-04-03\n,€10,,")
     assert run("scan", "a.csv", status=1).output.count("has no name") == 1
     assert len(listed(run)) == 1
+
+
+def test_wallos_is_known_with_its_titles_in_capitals():
+    line = "AT&amp;T,Monthly,2026-04-03,Automatic,Phone,Card,Jo,€9.99,,,Enabled,Enabled,,Yes"
+    assert rows(WALLOS.upper() + line) == ["AT&T|9.99 EUR|P1M|2026-04-03"]

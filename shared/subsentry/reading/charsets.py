@@ -38,8 +38,9 @@ NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 # What a program declares when nobody chose.
 DEFAULTS = frozenset({"utf-8", "cp1252"})
+MAC, MOSTLY = "mac-roman", 0.9
 # Western words have an accent here and there; Cyrillic words are outside ASCII from end to end.
-RUN_LENGTHS = {"cp1252": range(1, 4), "mac-roman": range(1, 3), "cp1251": range(3, 40), "koi8-r": range(3, 40)}
+RUN_LENGTHS = {"cp1252": range(1, 4), MAC: range(1, 3), "cp1251": range(3, 40), "koi8-r": range(3, 40)}
 SAMPLE_WORDS, SAMPLE_BYTES = 100, 1000
 ENOUGH_BYTES = 24
 # How much likelier another charset must look before it overrules the declared one.
@@ -93,11 +94,18 @@ def _likeliest(data: bytes, declared: str | None) -> str:
     common = _common_characters()
     if declared and declared not in DEFAULTS and declared not in SEVEN_BIT:
         too_short_to_doubt = len(HIGH_BYTE.findall(sample)) < ENOUGH_BYTES
-        if declared not in common or (too_short_to_doubt and "\ufffd" not in sample.decode(declared, "replace")):
+        if (
+            declared not in common
+            or declared == MAC
+            or (too_short_to_doubt and "\ufffd" not in sample.decode(declared, "replace"))
+        ):
             return declared
     if declared in common and _familiarity(sample, declared) + BENEFIT_OF_THE_DOUBT > 1:
         return declared  # No other could overrule it.
-    return max(common, key=lambda codec: _familiarity(sample, codec) + BENEFIT_OF_THE_DOUBT * (codec == declared))
+    scores = {codec: _familiarity(sample, codec) + BENEFIT_OF_THE_DOUBT * (codec == declared) for codec in common}
+    # Japanese also looks like a Mac's accents.
+    is_mac = scores.pop(MAC) >= MOSTLY > 2 * max(scores.values())
+    return MAC if is_mac else max(scores, key=scores.__getitem__)
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:

@@ -20,6 +20,7 @@ META_CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]{1,40})""", r
 SHOWN_FIELDS = frozenset({b"from", b"to", b"cc", b"reply-to", b"subject", b"date"})
 TRANSPORT_FIELDS = frozenset({b"message-id", b"mime-version", b"content-type", b"return-path", b"delivered-to"})
 SAMPLE = 4096
+HEAD_SAMPLE = 64 * SAMPLE
 
 
 class Format(StrEnum):
@@ -35,7 +36,7 @@ def sniff(data: bytes, name: str) -> Format:
     if not data.removeprefix(codecs.BOM_UTF8).strip():
         raise Unreadable(_("It is empty."))
     refuse_outlook_store(data, name)
-    if _is_mail(bare_mail(data[: 64 * SAMPLE]), named_so=name.endswith(".eml")):
+    if _is_mail(bare_mail(data[:HEAD_SAMPLE]), named_so=name.endswith(".eml")):
         return Format.MAIL
     if data.find(b"%PDF-", 0, 1024) >= 0:
         return Format.PDF
@@ -84,7 +85,8 @@ def _is_mail(data: bytes, named_so: bool) -> bool:
     if names & SHOWN_FIELDS and (named_so or names & TRANSPORT_FIELDS):
         return True
     if named_so:
-        return bool(names & TRANSPORT_FIELDS)
+        # The telling fields of a huge header may lie beyond the sample.
+        return bool(names & TRANSPORT_FIELDS) or len(head) > HEAD_SAMPLE // 2
     # A pasted receipt may also start "From:", and go on "Amount:".
     only_fields = not FIELD.sub(b"", head).strip()
     known = all(name in SHOWN_FIELDS or name.startswith((b"x-", b"list-", b"received")) for name in names)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from email import message_from_bytes
 from email.message import Message
+from itertools import islice
+from typing import cast
 
 from fast_mail_parser import ParseError, parse_email_tree
 
@@ -19,7 +20,13 @@ ATTACHED_MAIL = ("message/rfc822", "message/global")
 MEDIA = ("image/", "audio/", "video/", "font/")
 # The fast parser's time grows with the square of their number.
 MOST_ENCODED_WORDS = 5000
-LONGEST_PARAMETERS = 2000
+MOST_PASSED_BYTES = 1000 * limits.MEGABYTE
+# An attached mail is also copied.
+ATTACHED_MAIL_WEIGHT = 5
+LONGEST_PARAMETERS, MOST_CONTENT_FIELDS = 2000, 10
+# The fields, and the blank line after them if there is one.
+HEAD = re.compile(rb"(?:[!-9;-~]{1,200}[ \t]?:.*+(?:\n[ \t].*+)*+\n?)*+(?:\r?\n)?")
+CONTENT_FIELD = re.compile(rb"(?im)^(content-(?:type|disposition|transfer-encoding))[ \t]?:(.*(?:\n[ \t].*)*+)")
 PARAMETER = re.compile(r"""\b(charset|format|delsp)\s?=\s?["']?([\w.:-]+)""")
 PADDED_START = re.compile(rb"(?:[^\n]*+(?:(?<=[ \t])|(?<=[ \t\r]\r))\n){3}")
 PADDING = re.compile(rb"(?<![ \t])[ \t]++(?=\r?\n)|\r(?=\r\n)")
@@ -67,10 +74,22 @@ def parse_mail(data: bytes, depth: int = 0) -> Mail:
     limits.check_header(head.count(b"\n"))
     data = _fold_stray_lines(data, head)
     headers = Headers.parse(data)
-    if len(data) < 8 * MOST_ENCODED_WORDS or data.count(b"=?") <= MOST_ENCODED_WORDS:
+    if _suits_fast_parser(data):
         with suppress(ParseError):
             return Mail(headers, _fast_parts(data, depth))
-    return Mail(headers, tuple(_lenient_parts(message_from_bytes(data, _LenientPart), depth)))
+    return Mail(headers, tuple(_lenient_parts(data, depth)))
+
+
+def _suits_fast_parser(data: bytes) -> bool:
+    """It cannot be stopped at a limit, and goes through the whole mail again for each level of nesting."""
+    if len(data) < 8 * MOST_ENCODED_WORDS:
+        return True
+    if data.count(b"=?") > MOST_ENCODED_WORDS:
+        return False
+    if len(data) < limits.MEGABYTE:
+        return True
+    levels = data.count(b"\n--") + ATTACHED_MAIL_WEIGHT * data.lower().count(b"message/")
+    return levels * len(data) <= MOST_PASSED_BYTES
 
 
 def _without_padding(data: bytes) -> bytes:
@@ -116,45 +135,63 @@ def _check_encoding(encoding: str, is_ascii: bool) -> None:
         raise ParseError("the part would be decoded wrongly")
 
 
-class _LenientPart(Message):
-    """For the standard parser, which is slower but survives damage. It is stopped as soon as it passes a limit."""
+def _lenient_parts(data: bytes, depth: int) -> Iterator[Part]:
+    """It survives damage, and stops as soon as it passes a limit."""
+    count = 0
+    stack = [(data, depth, False, "text/plain")]
+    while stack:
+        data, level, alternative, default_type = stack.pop()
+        limits.check_nesting(level)
+        node, body = _split_head(data)
+        node.set_default_type(default_type)
+        kind = node.get_content_type()
+        if kind.startswith("multipart/") and (children := _children(body, node.get_boundary())):
+            count += len(children)
+            limits.check_parts(count)
+            alternative = alternative or kind == "multipart/alternative"
+            default_type = ATTACHED_MAIL[0] if kind == "multipart/digest" else "text/plain"
+            stack += [(child, level + 1, alternative, default_type) for child in reversed(children)]
+            continue
+        name = Headers({"name": (node.get_filename() or "").encode(errors="replace")}, None).get("name")
+        if _is_wanted(kind, name):
+            attached = _is_attached(node.get_content_disposition(), name, level == depth or alternative)
+            kind = "text/plain" if kind.startswith("multipart/") else kind
+            parameters = _parameters(str(node.get("content-type", "")))
+            yield Part(kind, parameters, name, attached, alternative, level, _decoded(node, body))
 
-    level = 0
-    root: "_LenientPart | None" = None
-    descendants = 0
 
-    def attach(self, payload: "Message | str") -> None:
-        assert isinstance(payload, _LenientPart)
-        payload.root = root = self if self.root is None else self.root
-        payload.level = self.level + 1
-        root.descendants += 1
-        limits.check_nesting(payload.level)
-        limits.check_parts(root.descendants)
-        super().attach(payload)
-
-    def set_raw(self, name: str, value: str) -> None:
-        """The time to split a field's parameters grows with the square of its length."""
-        super().set_raw(name, value[:LONGEST_PARAMETERS].rstrip())
-
-    def get_content_maintype(self) -> str:
-        """The parser would open an attached mail, and its exact bytes would be gone."""
-        return super().get_content_maintype().replace("message", "application")
+def _split_head(data: bytes) -> tuple[Message, bytes]:
+    """The fields that describe the content, and the content."""
+    head = HEAD.match(data)
+    end = head.end() if head else 0
+    node = Message()
+    for name, value in islice(map(re.Match.groups, CONTENT_FIELD.finditer(data, 0, end)), MOST_CONTENT_FIELDS):
+        # The time to split a field's parameters grows with the square of its length.
+        node[name.decode()] = " ".join(decode(value[:LONGEST_PARAMETERS]).split())
+    return node, data[end:]
 
 
-def _lenient_parts(node: Message, depth: int, alternative: bool = False, alone: bool = True) -> Iterator[Part]:
-    limits.check_nesting(depth)
-    kind = node.get_content_type()
-    if node.is_multipart():
-        for child in node.get_payload():
-            assert isinstance(child, Message)
-            yield from _lenient_parts(child, depth + 1, alternative or kind == "multipart/alternative", alone=False)
-        return
-    name = Headers({"name": (node.get_filename() or "").encode(errors="replace")}, None).get("name")
-    data = node.get_payload(decode=True)
-    if _is_wanted(kind, name) and isinstance(data, bytes):
-        attached = _is_attached(node.get_content_disposition(), name, alone or alternative)
-        kind = "text/plain" if kind.startswith("multipart/") else kind
-        yield Part(kind, _parameters(str(node.get("content-type", ""))), name, attached, alternative, depth, data)
+def _children(body: bytes, boundary: str | None) -> list[bytes]:
+    """One more than the limit at most. The closing boundary may be missing."""
+    if boundary is None:
+        return []
+    delimiter = re.compile(rb"\n--%s(--)?[ \t\r]*+(?=\n|\Z)" % re.escape(boundary.encode(errors="replace")))
+    children: list[bytes] = []
+    body, start = b"\n" + body, None
+    for line in islice(delimiter.finditer(body), limits.MOST_PARTS + 1):
+        if start is not None:
+            children.append(body[start : line.start()].removesuffix(b"\r"))
+        if line[1]:
+            return children
+        start = line.end() + 1
+    return children if start is None else [*children, body[start:]]
+
+
+def _decoded(node: Message, body: bytes) -> bytes:
+    if node.get("content-transfer-encoding", "8bit").lower() in ("7bit", "8bit", "binary"):
+        return body
+    node.set_payload(body.decode("ascii", "surrogateescape"))
+    return cast(bytes, node.get_payload(decode=True))
 
 
 def _parameters(content_type: str) -> dict[str, str]:

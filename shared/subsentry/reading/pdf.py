@@ -3,8 +3,9 @@
 import re
 import sys
 import threading
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from subsentry.model.phrase import _
@@ -22,6 +23,8 @@ HYPHENS = str.maketrans(dict.fromkeys(LINE_END_HYPHENS, "-"))
 # Both are shares of the height of the line.
 SAME_LINE = 0.4
 CELL_GAP = 0.8
+DEFLATED_STREAM = re.compile(rb"stream\r?\n(?=[\x08\x18(8HXhx])")
+BEST_PACKING, LONGEST_DICTIONARY, STEP = 1032, 1000, 16 * 1024
 
 
 class Word(NamedTuple):
@@ -35,6 +38,7 @@ class Word(NamedTuple):
 def pdf_rows(data: bytes, allowance: Allowance) -> list[Row]:
     import pypdfium2  # type: ignore[import-untyped]
 
+    _check_inflation(data)
     try:
         with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
             limits.check_pages(len(document))
@@ -46,6 +50,22 @@ def pdf_rows(data: bytes, allowance: Allowance) -> list[Row]:
     if not rows:
         raise Unreadable(_("The PDF has no text in it. It may be a scanned image."))
     return rows
+
+
+def _check_inflation(data: bytes) -> None:
+    """PDFium unpacks a stream whole, and ends the process if that is too much. It leaves pictures packed."""
+    if len(data) * BEST_PACKING <= limits.MOST_UNZIPPED_BYTES:
+        return
+    size = 0
+    for start in DEFLATED_STREAM.finditer(data):
+        if b"/Image" in data[max(0, start.start() - LONGEST_DICTIONARY) : start.start()].rpartition(b" obj")[2]:
+            continue
+        inflater, at = zlib.decompressobj(), start.end()
+        with suppress(zlib.error):
+            while at < len(data) and not inflater.eof:
+                size += len(inflater.decompress(data[at : at + STEP]))
+                limits.check_unzipped_size(size)
+                at += STEP
 
 
 def _rows(document: Any, allowance: Allowance) -> Iterator[Row]:

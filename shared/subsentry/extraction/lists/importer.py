@@ -18,6 +18,8 @@ MOST_SUBSCRIPTIONS = 1000
 # Room for the cancelled ones, headings and totals.
 MOST_LINES = 5 * MOST_SUBSCRIPTIONS
 LINES_ABOVE_HEADER = 20
+# Enough to show what a column holds.
+TELLING_LINES = 200
 TOO_MANY = _("It lists more than the limit of {limit} subscriptions.", limit=MOST_SUBSCRIPTIONS)
 NO_NAMES = _("No column names the subscriptions. Give the list columns such as Name, Price, Period and Next renewal.")
 
@@ -52,7 +54,7 @@ def _listing(data: bytes, name: str, suffix: str, settings: Settings) -> Listing
             entries.problems.append(NO_NAMES)
             continue
         entries.read(sheet)
-        if len(sheet.lines) > MOST_LINES or len(entries.findings) > MOST_SUBSCRIPTIONS:
+        if len(entries.findings) > MOST_SUBSCRIPTIONS:
             raise Unreadable(TOO_MANY)
     return Listing(Document(data, suffix, name, problems=tuple(entries.problems)), tuple(entries.findings))
 
@@ -64,12 +66,17 @@ def _lists(sheets: Iterator[Iterator[Line]]) -> Iterator[Sheet]:
         if max(roles, default=0) < 2:
             continue
         at = roles.index(max(roles))
-        header, below = top[at], chain(top[at + 1 :], lines)
-        if language := own_language(header):
-            # Its other sheets tell of the same subscriptions again.
-            yield own_sheet(header, islice(below, MOST_LINES + 1), language)
-            return
-        body = list(islice(mended(header, below) if is_wallos(header) else below, MOST_LINES + 1))
-        sheet = Sheet(header, [by_content(column, body) for column in columns_of(header)], body)
-        if is_list(sheet):
+        header, below = top[at], list(islice(chain(top[at + 1 :], lines), MOST_LINES + 1))
+        language = own_language(header)
+        sheet = own_sheet(header, below, language) if language else _sheet(header, below)
+        if language or is_list(sheet):
+            if len(below) > MOST_LINES and sheet.having(*NAMES):
+                raise Unreadable(TOO_MANY)
             yield sheet
+        if language:
+            return  # Its other sheets tell of the same subscriptions again.
+
+
+def _sheet(header: Line, below: list[Line]) -> Sheet:
+    body = list(mended(header, below)) if is_wallos(header) else below
+    return Sheet(header, [by_content(column, body[:TELLING_LINES]) for column in columns_of(header)], body)

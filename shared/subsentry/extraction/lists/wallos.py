@@ -9,7 +9,6 @@ from subsentry.reading.rows import clean
 from subsentry.reading.tables import Cell, Line
 
 OWN_TITLES = frozenset({"name", "next payment", "paid by", "price", "notes", "state"})
-MOST_CELLS = 1000
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 PRICE = re.compile(r"\D{0,5}\d+(?:\.\d+)?")
 
@@ -32,7 +31,7 @@ def _joined(lines: Iterable[Line], titles: list[str]) -> Iterator[Line]:
         number = number if cells else line.number
         cells += line.cells[1:] if cells else line.cells
         is_closed = any(cell.text.lower() in ("enabled", "disabled") for cell in line.cells)
-        if is_closed or len(line.cells) == len(cells) == len(titles) or len(cells) > MOST_CELLS:
+        if is_closed or len(line.cells) == len(cells) == len(titles):
             yield Line(number, tuple(cells))
             cells = []
     if cells:
