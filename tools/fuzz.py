@@ -61,6 +61,7 @@ CHATS = [
     "add A €5 weekly\n\nfix A next 1 May 2026\n\nfix A price 12.99\n\nsnooze A\n\nkeep A\n\n/check 90",
     "试用：Netflix，14天\n\n/timezone Europe/Berlin\n\n/language ja\n\n/settings lookback 12",
 ]
+TRIED = set()
 
 
 def text_of(data: bytes) -> str:
@@ -137,8 +138,11 @@ def bot(data: bytes) -> None:
 
 def use(readings: list[Reading], messages: list[str]) -> None:
     """Stores the readings and says the messages, and then does what a user does every day."""
-    if not readings and not messages:
+    # Most mutations change no finding, and this is the slow part.
+    case = (*(finding for reading in readings for finding in reading.findings), *messages)
+    if not case or case in TRIED:
         return
+    TRIED.add(case)
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(StringIO()) as said:
         home = Path(folder)
         app = local_app(open_home(home, "UTC"), home, Terminal(home / "out"), lambda: NOW)

@@ -36,3 +36,8 @@ def test_it_reads_lengths_and_not_parts_of_dates(text, iso):
 @pytest.mark.parametrize(("text", "iso"), cases(PERIODS))
 def test_it_reads_billing_periods_and_not_plain_lengths(text, iso):
     assert " ".join(str(found.value) for found in find_periods(text)) == iso
+
+
+@pytest.mark.parametrize("word", ["promo", "almes"])
+def test_the_end_of_a_word_is_no_short_unit(word):
+    assert find_periods(word) == []

@@ -92,7 +92,9 @@ def _phrases(text: str, key: str) -> Iterator[Found[Period]]:
 def _units(bare: bool) -> re.Pattern[str]:
     """Bare units, such as the 月 of 3月 (March) and 每月 (monthly), are units only without a count."""
     words = meanings("units").keys() | (meanings("bare_units").keys() if bare else set())
-    return re.compile(any_of((word for word in words if not bare or not re.fullmatch(LETTER, word)), ends_word=True))
+    units = any_of((word for word in words if not bare or not re.fullmatch(LETTER, word)), ends_word=True)
+    # `permonth` has lost a space, but `promo` has not.
+    return re.compile(rf"(?={units})(?!(?<=[a-z])[a-z]{{1,3}}(?![a-z])){units}")
 
 
 def _unit(word: str) -> Unit:

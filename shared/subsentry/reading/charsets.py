@@ -103,9 +103,9 @@ def _likeliest(data: bytes, declared: str | None) -> str:
     if declared in common and _familiarity(sample, declared) + BENEFIT_OF_THE_DOUBT > 1:
         return declared  # No other could overrule it.
     scores = {codec: _familiarity(sample, codec) + BENEFIT_OF_THE_DOUBT * (codec == declared) for codec in common}
-    # Japanese also looks like a Mac's accents.
-    is_mac = scores.pop(MAC) >= MOSTLY > 2 * max(scores.values())
-    return MAC if is_mac else max(scores, key=scores.__getitem__)
+    mac, best = scores.pop(MAC), max(scores, key=scores.__getitem__)
+    # Japanese also looks like a Mac's accents, so only Windows may be outdone where it half fits.
+    return MAC if mac >= MOSTLY and mac > scores[best] * (1 if best == "cp1252" else 2) else best
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:
