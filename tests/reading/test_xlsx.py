@@ -73,3 +73,7 @@ def test_too_many_cells_are_refused(monkeypatch):
 def test_a_damaged_sheet_is_refused(xml):
     with pytest.raises(Unreadable, match="damaged"):
         lines(with_rows(xml))
+
+
+def test_a_row_with_an_absurd_number_follows_the_one_before():
+    assert lines(with_rows('<row r="4"/><row r="1e400"><c><v>5</v></c></row>')) == [(5, ["5"])]

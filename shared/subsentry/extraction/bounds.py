@@ -23,9 +23,14 @@ LONGEST_ADDRESSES = {"cancel_url": 2000, "contact": 254}
 
 def bounded(finding: Finding) -> Finding | None:
     """Names are tidied, and any other value out of bounds becomes unknown. With no name left there is no finding."""
-    values = {field: _kept(field, getattr(finding, field)) for field in FIELDS}
-    quotes = {field: words for field, words in finding.quotes.items() if values.get(field) is not None}
-    return replace(Finding(**values), quotes=quotes) if values["service"] else None
+    stated = {field: value for field in FIELDS if (value := getattr(finding, field)) is not None}
+    changes = {field: kept for field, value in stated.items() if (kept := _kept(field, value)) != value}
+    if not changes.get("service", finding.service):
+        return None
+    if not changes:
+        return finding
+    quotes = {field: words for field, words in finding.quotes.items() if changes.get(field, words) is not None}
+    return replace(finding, **changes, quotes=quotes)
 
 
 def is_plausible(value: date | Period | Money) -> bool:
@@ -39,7 +44,7 @@ def is_plausible(value: date | Period | Money) -> bool:
 
 
 def _kept(field: str, value: Any) -> Any:
-    if isinstance(value, date | Period | Money):
+    if isinstance(value, (date, Period, Money)):
         return value if is_plausible(value) else None
     if value and field in NAMES:
         return clean(value)[:LONGEST_NAME].rstrip() or None

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from subsentry.language.spelling import any_of, load
 
@@ -13,6 +13,7 @@ def without_legal_form(name: str) -> str:
     return _legal_forms().sub("", name).strip(" ,") or name
 
 
+@lru_cache(maxsize=1024)
 def vendor_key(name: str) -> str:
     """Equal for `Netflix, Inc.`, `NETFLIX.COM` and `netflix`."""
     bare = without_legal_form(re.sub("[™®©℠]", "", name))

@@ -79,7 +79,7 @@ class _Book:
             for element in self._elements(path, {"c", "row"}):
                 reference = element.attributes.get("r")
                 if element.name == "row":
-                    number = int(float(reference[:9])) if reference and reference[0].isdigit() else number + 1
+                    number = int(reference) if reference and reference.isdecimal() else number + 1
                     if row:
                         yield number, row
                     column, row = -1, []
