@@ -205,3 +205,9 @@ def test_a_line_without_a_name_is_reported_and_the_rest_imported(run, tmp_path):
 def test_wallos_is_known_with_its_titles_in_capitals():
     line = "AT&amp;T,Monthly,2026-04-03,Automatic,Phone,Card,Jo,€9.99,,,Enabled,Enabled,,Yes"
     assert rows(WALLOS.upper() + line) == ["AT&T|9.99 EUR|P1M|2026-04-03"]
+
+
+def test_a_note_ends_a_plan_only_when_it_says_nothing_else():
+    notes = {"Acme": "CANCELLED June 26", "Bolt": "cancelled?", "Crane": "Expired card", "Dune": "cancelled"}
+    lines = "".join(f"{name},€9.99,Monthly,2026-04-03,{note}\n" for name, note in notes.items())
+    assert [row.partition("|")[0] for row in rows(HEADER.replace("\n", ",Notes\n") + lines)] == ["Bolt", "Crane"]

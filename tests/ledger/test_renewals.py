@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from subsentry.model.source import Envelope
@@ -183,3 +185,15 @@ def test_a_contract_alone_gives_its_payments():
 def test_a_list_gives_the_price_only_where_no_receipts_come(on, price):
     mail = [*charges("2025-12-09 2026-01-09 2026-02-09"), notice("entry", on, price="8", period="P1M")]
     assert str(only_row(mail, on).price) == price
+
+
+@pytest.mark.parametrize(("final", "state"), [(True, "cancelled"), (False, "active")])
+def test_a_refund_ends_a_plan_only_if_it_says_so(final, state):
+    mail = [*charges("2026-02-09", period="P1Y"), notice("refund", "2026-02-11", price="9.99", final=final)]
+    assert only_row(mail, "2026-03-01").state == state
+
+
+def test_bills_outrank_the_price_in_an_undated_contract():
+    scanned = notice("contract", "2026-03-01", price="8", period="P1M", start="2025-06-09", first_term="P2Y")
+    undated = replace(scanned, date=None, findings=(replace(scanned.findings[0], date=None),))
+    assert str(only_row([undated, *charges("2026-02-09")], "2026-03-01").price) == "9.99 USD"

@@ -36,7 +36,9 @@ def read_apple(reader: PageReader, facts: Facts) -> list[Facts]:
     # The only dates to come on a receipt are renewals, however its language words them.
     charged = facts["date"]
     coming = [c for c in reader.dates.written if c.label == "next" or (charged and c.value > charged.value + ONE_DAY)]
-    items = [item for day in coming[:MOST_ITEMS] if day.label != "other" and (item := _item(reader, day))]
+    renewals = [day for day in coming[:MOST_ITEMS] if day.label != "other"]
+    read_item = _item_priced_on_top if renewals and _item_priced_on_top(reader, renewals[0]) else _item
+    items = [item for day in renewals if (item := read_item(reader, day))]
     if not items:
         # Only an item with a renewal date is a subscription, whatever the small print says.
         return [facts if facts.get("next_date") else facts | {"recurring": Quoted(False, kind.words), "period": None}]
@@ -58,6 +60,22 @@ def _item(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
     plan = next((passage for passage in reversed(above) if passage.periods), named[-1])
     prices = [c for c in reader.prices.all if c.passage.row == renewal.passage.row or 0 < c.passage.index - at <= 4]
     return _Item(named[0], plan, renewal, first(prices))
+
+
+def _item_priced_on_top(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
+    """The app and its price share a row, and its plan and renewal date follow in rows of their own."""
+    page, at = reader.page, renewal.passage.index
+    above = [
+        c for c in reader.prices.all if 0 < at - c.passage.index <= ITEM_LINES and c.passage.row < renewal.passage.row
+    ]
+    price = above[-1] if above else None
+    app = price.passage.before[-1] if price and price.passage.column else None
+    if not price or not app or price.label in ("paid", "total", "other") or is_generic(page, app.text):
+        return None
+    between = page.passages[price.passage.index + 1 : at]
+    if len(between) > 1:
+        return None
+    return _Item(app, next(iter(between), app), renewal, price.quoted)
 
 
 def _ends_item(passage: Passage) -> bool:

@@ -70,7 +70,9 @@ class Dates:
 
     def after_last_day(self, since: date | None) -> Quoted[date] | None:
         last = self.ahead(since, "last_day")
-        return Quoted(last.value + ONE_DAY, last.words) if last else None
+        # Paid on the 12th and "through" the 12th, it is billed on that day again.
+        on_billing_day = last and since and last.value.day == (since - ONE_DAY).day
+        return Quoted(last.value + ONE_DAY, last.words) if last and not on_billing_day else last
 
     def period_paid_for(self, charged: Quoted[date] | None) -> Quoted[Period] | None:
         """`For service through` makes a range with the day of the charge."""
@@ -80,12 +82,21 @@ class Dates:
 
     def cycles(self) -> list[Quoted[tuple[date, Period]]]:
         """The start and length of each date range that is a whole billing period."""
-        return [
+        return self._cycles_in_columns() + [
             Quoted((found.value[0], period), passage.quote(found.start))
             for passage in self._page.down_to(Place.BODY)
             if not passage.says("topic.proration", "topic.trial", "topic.span")
             for found in passage.ranges
             if (period := period_between(*found.value))
+        ]
+
+    def _cycles_in_columns(self) -> list[Quoted[tuple[date, Period]]]:
+        """A bill's line with a start date and an end date."""
+        ends = {c.passage.row: c for c in labelled(self.written, "end") if c.in_column}
+        return [
+            Quoted((start.value, period), f"{start.quoted.words} {end.quoted.words}")
+            for start in labelled(self.written, "start")
+            if (end := ends.get(start.passage.row)) and (period := period_between(start.value, end.value))
         ]
 
     def trial_range_end(self) -> Quoted[date] | None:

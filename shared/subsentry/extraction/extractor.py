@@ -14,7 +14,7 @@ from subsentry.extraction.page import Page, lay_out
 from subsentry.extraction.passage import Quoted
 from subsentry.extraction.patreon import read_patreon
 from subsentry.extraction.screening import is_dismissed, looks_like_billing
-from subsentry.extraction.vendors import third_party, vendor_of
+from subsentry.extraction.vendors import is_from_a_colleague, third_party, vendor_of
 from subsentry.language.catalogue import Service, find_service
 from subsentry.language.names import without_legal_form
 from subsentry.model.finding import Finding, Kind
@@ -54,7 +54,8 @@ def extract(document: Document, home_currency: str | None = None, extra_words: S
     if via and via.layout == "marketplace":
         resold = third_party(reader.page, via)
         via = via if resold else None
-    facts |= {"service": resold or vendor_of(reader.page, via, _value(facts, "kind")), **_contacts(body.page, via)}
+    facts |= {"service": resold or vendor_of(reader.page, via, _value(facts, "kind"))}
+    facts |= {} if is_from_a_colleague(reader.page) else _contacts(body.page, via)
     layout = LAYOUTS.get(via.layout if via else None)
     items = layout(reader, facts) if layout else [facts]
     return [finding for item in items if (finding := _finding(item, via, reader.page.language))]

@@ -15,6 +15,7 @@ from subsentry.extraction.recurrence import recurrence
 from subsentry.extraction.terms import Terms, auto_renewal
 from subsentry.model.finding import Kind
 from subsentry.model.money import Money
+from subsentry.model.period import Period
 
 Facts = dict[str, Quoted[Any] | None]
 """By the name of a finding's field."""
@@ -196,10 +197,13 @@ class PageReader:
         day = self.dates.ahead(self._today, "next", "end", "due", "start", "trial_end") or self._unlabelled_day(
             Kind.RENEWAL_NOTICE
         )
-        return self._priced(self.prices.coming(self.cues.passage_of(Kind.RENEWAL_NOTICE))) | {
-            "next_date": day,
-            "notice": self.terms.notice,
-        }
+        priced = self._priced(self.prices.coming(self.cues.passage_of(Kind.RENEWAL_NOTICE)))
+        return priced | {"next_date": day, "notice": self.terms.notice, "term": self._longer_term(priced)}
+
+    def _longer_term(self, priced: Facts) -> Quoted[Period] | None:
+        """A yearly plan that is paid monthly renews for a term."""
+        term, period = self.terms.term, priced["period"]
+        return term if term and period and term.value.days > period.value.days else None
 
     def _unlabelled_day(self, kind: Kind) -> Quoted[date] | None:
         return self.dates.only_one_ahead(self._today) or self.dates.told_in(self._today, self.cues.passages_of(kind))
@@ -221,17 +225,19 @@ class PageReader:
 
     def _price_change(self) -> Facts:
         day = self.dates.ahead(self._today, "start", "next") or self._unlabelled_day(Kind.PRICE_CHANGE)
-        return self._priced(self.prices.new(self.cues.passage_of(Kind.PRICE_CHANGE))) | {
-            "old_price": self.prices.old(),
-            "next_date": day,
-        }
+        priced = self._priced(self.prices.new(self.cues.passage_of(Kind.PRICE_CHANGE)))
+        return priced | {"old_price": self.prices.old(), "next_date": day, "term": self._longer_term(priced)}
 
     def _cancellation(self) -> Facts:
         day = self.dates.ahead(self._today, "end", "last_day", "trial_end", "start")
         return {"next_date": day or self._unlabelled_day(Kind.CANCELLATION), "auto_renews": None}
 
     def _refund(self) -> Facts:
-        return {"price": self.prices.refunded(self.cues.passage_of(Kind.REFUND)), "date": self.dates.refunded()}
+        return {
+            "price": self.prices.refunded(self.cues.passage_of(Kind.REFUND)),
+            "date": self.dates.refunded(),
+            "final": self.page.stating("event.cancellation", Place.OPENING),
+        }
 
     def _failure(self) -> Facts:
         return self._priced(self.prices.total(self.cues.passage_of(Kind.PAYMENT_FAILED)) or self.prices.coming())
@@ -239,8 +245,8 @@ class PageReader:
     def _contract(self) -> Facts:
         price, terms = self.prices.fee(), self.terms
         return {
-            "price": price,
-            "period": self.periods.billing(price.value if price else None, from_lengths=False),
+            "price": self.prices.with_tax(price) if price else None,
+            "period": self.periods.of_fee(price.value if price else None),
             "start": terms.start(),
             "first_term": terms.first_term,
             "term": terms.term,

@@ -144,7 +144,7 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary, locale: Loca
         first, cell_ends = len(passages), []
         for column, cell in enumerate(row):
             for line, text in enumerate(cell):
-                passage = Passage(text, vocabulary.find(text), locale, index=len(passages) + 1, row=number)
+                passage = Passage(text, vocabulary.find(text), locale, len(passages) + 1, number, column)
                 passage.before = (*passages[-1:], *passages[first : first + 1])
                 if line == 0 and len(headings) == len(row) > 1 and _head_columns(headings, row):
                     passage.above = headings[column]

@@ -47,6 +47,7 @@ class Passage:
     locale: Locale
     index: int
     row: int
+    column: int = 0
     place: Place = Place.BODY
     above: "Passage | None" = field(default=None, repr=False)
     """The heading of its column."""

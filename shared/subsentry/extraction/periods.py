@@ -43,6 +43,14 @@ class Periods:
                 return agreeing[0]
         return None
 
+    def of_fee(self, fee: Money | None) -> Quoted[Period] | None:
+        """An annual fee that is billed quarterly is not what each quarter costs."""
+        for amount in (c for c in self._prices.all if c.value == fee):
+            heading = amount.caption.periods if amount.caption else []
+            if period := period_beside(amount) or (heading[0].value if len(heading) == 1 else None):
+                return Quoted(period, amount.quoted.words)
+        return self.billing(fee, from_lengths=False)
+
     def confirmed_by(self, charged: Quoted[date] | None, renews: Quoted[date] | None) -> Quoted[Period] | None:
         """An unlabelled `1 year` is the period when the next renewal is just that far off."""
         gap = period_between(charged.value, renews.value) if charged and renews else None

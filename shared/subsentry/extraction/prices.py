@@ -117,6 +117,10 @@ class Prices:
             first(labelled(self._rates, "total", "price", "amount", "coming", None) + headed + beside) or self.coming()
         )
 
+    def with_tax(self, net: Quoted[Money]) -> Quoted[Money]:
+        total = self.stated_total()
+        return total if total and _is_with_tax(net.value, total.value) else net
+
     def new(self, told: Passage | None) -> Quoted[Money] | None:
         if self._pair:
             return self._pair[1].quoted

@@ -21,8 +21,10 @@ def invoice_number(page: Page) -> Quoted[str] | None:
 
 
 def account(page: Page) -> Quoted[str] | None:
-    for passage, text, is_field in texts_after(page, "name.domain"):
-        if is_field and (domain := _DOMAIN.match(text)):
+    lines = [(passage, _DOMAIN.match(text), is_field) for passage, text, is_field in texts_after(page, "name.domain")]
+    named = {domain[0].lower() for _, domain, _ in lines if domain}
+    for passage, domain, is_field in lines:
+        if domain and (is_field or (passage.is_heading and len(named) == 1)):
             return Quoted(domain[0].lower(), passage.quote())
     return _number(page, "name.account")
 

@@ -1,5 +1,6 @@
 """A contract's start, terms, notice period and renewal."""
 
+import re
 from datetime import date
 
 from subsentry.extraction.dates import ONE_DAY, Dates, period_between
@@ -8,6 +9,8 @@ from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.periods import Periods
 from subsentry.model.period import WEEK, Period
+
+_DAY_OF = re.compile(r"(?<![\d.,])\d\d?(?:\.|(?:st|nd|rd|th) of) $")  # by the 10th of a month
 
 
 class Terms:
@@ -44,6 +47,9 @@ class Terms:
         start, length = self.start(), self.first_term
         if not length and (span := self._span()):
             length = Quoted(span.value[1], span.words)
+        if start and not length and (end := first(labelled(self._dates.written, "end"))):
+            period = period_between(start.value, end.value)
+            length = Quoted(period, end.words) if period else None
         return Quoted(length.value.after(start.value), f"{start.words} {length.words}") if start and length else None
 
     def _span(self) -> Quoted[tuple[date, Period]] | None:
@@ -72,11 +78,16 @@ def _is_about_renewal(passage: Passage) -> bool:
 def _notice(page: Page, notices: list[Candidate[Period]]) -> Quoted[Period] | None:
     """Contracts give notice periods for many things. The one that stops the renewal stands by it, or ends it all."""
     notices = [c for c in notices if not c.passage.says("event.price_change", "topic.dispute")]
+    notices = [c for c in notices if not _is_reminder(c) and not _DAY_OF.search(c.passage.text, 0, c.start)]
     renewals = {passage.index for passage in page.passages if passage.says("renewal.automatic", "length.term")}
     for distance in (0, 1, 2):
         if beside := [c for c in notices if c.passage.index - distance in renewals]:
             return first(beside)
     return unanimous(notices) or first([c for c in notices if c.passage.says("topic.ending")])
+
+
+def _is_reminder(length: Candidate[Period]) -> bool:
+    return any(0 <= length.start - hit.end <= 30 for hit in length.passage.find("topic.reminder"))
 
 
 def auto_renewal(page: Page) -> Quoted[bool] | None:

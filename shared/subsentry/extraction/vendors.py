@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from subsentry.extraction.captions import is_generic, leading_name, names, texts_after
+from subsentry.extraction.captions import is_generic, leading_name, names
 from subsentry.extraction.go_betweens import GoBetween
 from subsentry.extraction.page import Page
+from subsentry.extraction.parties import addressee, companies, not_addressee, parties
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.senders import brand_of, display_name, domain_of
 from subsentry.language.catalogue import find_service, mentioned_in, services_at
-from subsentry.language.names import vendor_key, without_legal_form
+from subsentry.language.names import vendor_key
 from subsentry.model.finding import Kind
 
 _SUBJECT_TAG = re.compile(r"[\[【]([^\]】]{2,40})[\]】]")
@@ -21,10 +22,20 @@ def vendor_of(page: Page, via: GoBetween | None, kind: Kind) -> Quoted[str] | No
         return _behind(page, via)
     # A contract is often passed on by a colleague or a signing service.
     passed_on = kind is Kind.CONTRACT and not _mentions(page.down_to(Place.OPENING), display_name(page))
-    if not brand_of(page.document.sender):
-        return next(chain(_parties(page), _letterhead(page), _sender(page)), None)
-    in_text = chain(_parties(page), _companies(page)) if passed_on and not find_service(display_name(page)) else ()
+    if not brand_of(page.document.sender) or is_from_a_colleague(page):
+        return next(
+            chain(parties(page), _letterhead(page), _sender(page), _title(page) if kind is Kind.CONTRACT else ()), None
+        )
+    in_text = chain(parties(page), companies(page)) if passed_on and not find_service(display_name(page)) else ()
     return next(chain(in_text, _catalogued(page), _sender(page), _named(page), _domain(page)), None)
+
+
+def is_from_a_colleague(page: Page) -> bool:
+    """The sender writes from the company that the bill is addressed to."""
+    brand = vendor_key(brand_of(page.document.sender))
+    return bool(brand) and any(
+        brand in (vendor_key(p.text), vendor_key(p.text.replace("&", ""))) for p in addressee(page)
+    )
 
 
 def third_party(page: Page, market: GoBetween) -> Quoted[str] | None:
@@ -52,6 +63,7 @@ def _behind(page: Page, via: GoBetween) -> Quoted[str]:
     sender = [Quoted(name, f"From: {page.document.sender_name}")] if (name := display_name(page)) else []
     found = chain(
         own,
+        _product_of(page, sender),
         sender,
         _item_of_company(page),
         _named(page),
@@ -59,6 +71,14 @@ def _behind(page: Page, via: GoBetween) -> Quoted[str]:
         names(page, "name.plan", page.down_to(Place.BODY)),
     )
     return next((name for name in found if not via.is_called(name.value)), Quoted(via.name, f"From: {via.name}"))
+
+
+def _product_of(page: Page, makers: Sequence[Quoted[str]]) -> Iterator[Quoted[str]]:
+    """A go-between names the company, and the bill's line its better-known product."""
+    for maker in makers:
+        sold = [] if find_service(maker.value) else services_at(f"{vendor_key(maker.value.split()[0])}.com")
+        lines = (p for p in page.down_to(Place.BODY) if sold and p.is_heading and not p.says("event.offer"))
+        yield from (Quoted(s.name, p.quote()) for p in lines for s in mentioned_in(p.text) if s in sold)
 
 
 def _item_of_company(page: Page) -> Iterator[Quoted[str]]:
@@ -127,32 +147,12 @@ def _spelled_in(passages: list[Passage], brand: str) -> Iterator[Quoted[str]]:
             yield Quoted(match[0], passage.quote())
 
 
-def _parties(page: Page) -> Iterator[Quoted[str]]:
-    """Of the two sides in `between A and B`, the first that is not called the customer."""
-    for passage, text, _ in texts_after(page, "name.party"):
-        rest = page.passage_of(text)
-        seconds = [hit for hit in rest.find("name.second_party") if leading_name(text[hit.end :].strip())]
-        sides = [text[: seconds[0].start], text[seconds[0].end :]] if seconds else [text]
-        for side in sides:
-            name = leading_name(side.strip())
-            if name and not page.passage_of(side).says("name.customer") and not is_generic(page, name):
-                yield Quoted(name, passage.quote())
-
-
-def _companies(page: Page) -> Iterator[Quoted[str]]:
-    """Lines that open with a company's legal name, other than the addressee's."""
-    for passage in _not_addressee(page):
-        name = leading_name(passage.text.removeprefix("©").lstrip(" 0123456789").replace(", ", " ", 1))
-        if name and without_legal_form(name) != name:
-            yield Quoted(name, passage.quote())
-
-
 def _letterhead(page: Page) -> Iterator[Quoted[str]]:
     """With no sender to go by: a known service in the title, a company, a name that is labelled, the top line."""
-    top = [passage for passage in _not_addressee(page) if passage.place >= Place.OPENING]
+    top = [passage for passage in not_addressee(page) if passage.place >= Place.OPENING]
     yield from (Quoted(s.name, p.quote()) for p in (page.subject, *top[:2]) for s in mentioned_in(p.text))
     yield from names(page, "name.merchant", page.down_to(Place.OPENING))
-    yield from _companies(page)
+    yield from companies(page)
     yield from _named(page)
     yield from (Quoted(s.name, p.quote()) for p in top for s in mentioned_in(p.text))
     for passage in top[:3]:
@@ -164,9 +164,6 @@ def _letterhead(page: Page) -> Iterator[Quoted[str]]:
             yield Quoted(passage.text, passage.quote())
 
 
-def _not_addressee(page: Page) -> list[Passage]:
-    def is_addressee(passage: Passage) -> bool:
-        label = passage.above or next(iter(passage.before), passage)
-        return any(line.is_heading and line.says("name.customer") for line in (passage, label))
-
-    return [passage for passage in page.passages[1:] if not is_addressee(passage)]
+def _title(page: Page) -> Iterator[Quoted[str]]:
+    """A contract's deadline matters more than its party's name, which the user can put right."""
+    yield from (Quoted(p.text, p.quote()) for p in page.saying("event.contract") if p.is_heading)

@@ -21,6 +21,9 @@ NUMERIC_DATE = re.compile(r"\d(?:[-/]|\. ?| / )\d\d?(?:[-/]|\. ?| / )\d\d")
 DAYS_BEFORE_SENDING = range(-1, 4)
 US_ADDRESS = r", (?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[A-T]|N[C-Y]|O[HKR]|PA|RI|[STUVW][A-Y]),? \d{5}\b"
 
+# An address may be the customer's, but these are the writer's own.
+BRITISH_ISSUER = r"(?:laws?\sof|[Rr]egistered\sin)\s(?:England|Scotland)|English\slaw"
+
 
 @dataclass(frozen=True, slots=True)
 class Locale:
@@ -151,5 +154,7 @@ def _customary_order(text: str, locale: Locale) -> bool | None:
         return True
     if locale.country:
         return None if locale.country in UNDECIDED_COUNTRIES else locale.country not in MONTH_FIRST_COUNTRIES
+    if "£" in text and "$" not in text and re.search(BRITISH_ISSUER, text):
+        return True
     is_american = re.search(US_ADDRESS, text) and re.search(r"(?<![A-RT-Z])\$", text) and not re.search("[€£₹]", text)
     return False if is_american else None

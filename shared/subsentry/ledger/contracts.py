@@ -18,7 +18,7 @@ from subsentry.model.subscription import Basis
 
 def binding_in(history: History, period: Period | None) -> list[Evidence]:
     """Contracts, and the notices and entries that tell of a term."""
-    notices = history.of_kind(Kind.CONTRACT, Kind.RENEWAL_NOTICE, Kind.ENTRY)
+    notices = history.of_kind(Kind.CONTRACT, Kind.RENEWAL_NOTICE, Kind.PRICE_CHANGE, Kind.ENTRY)
     return [notice for notice in notices if notice.kind is Kind.CONTRACT or _tells_of_a_term(notice, period)]
 
 

@@ -49,7 +49,7 @@ def ending_of(
     bound_until: Callable[[date], date | None],
 ) -> Ending:
     """`bound_until` gives the end of the contract term that a cancellation on some day could stop."""
-    mails = history.of_kind(Kind.CANCELLATION)
+    mails = [notice for notice in history.notices if notice.cancels]
     known = [Cancellation(mail.day, mail.finding.next_date) for mail in mails if _believed(mail)]
     if said := choices.last(Verb.CANCELLED):
         day = date.fromisoformat(said.value) if said.value else said.day

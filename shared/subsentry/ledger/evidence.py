@@ -47,6 +47,10 @@ class Evidence:
         return self.source.channel is Channel.TYPED or self.kind is Kind.ENTRY
 
     @property
+    def cancels(self) -> bool:
+        return self.kind is Kind.CANCELLATION or (self.kind is Kind.REFUND and self.finding.final)
+
+    @property
     def listed(self) -> bool:
         """A line of an imported list."""
         return self.kind is Kind.ENTRY and self.source.channel is not Channel.TYPED
@@ -75,11 +79,16 @@ def _evidence(sources: Iterable[Source], today: date) -> Iterator[Evidence]:
     for source in {source.id: source for source in sources}.values():
         for finding in map(_plausible, source.findings):
             sent = source.date if source.date and EARLIEST <= source.date <= LATEST else None
-            day = finding.date or sent or source.seen_on
+            day = finding.date or sent or _undated(finding, source)
             if sent and day > sent + FURTHEST_DEBIT:
                 day = sent
             if min(day, sent or day) <= today + CLOCK_SKEW:
                 yield Evidence(finding, source, day)
+
+
+def _undated(finding: Finding, source: Source) -> date:
+    """A contract is as old as its terms, not as its scan, so its bills outrank it."""
+    return min(finding.start, source.seen_on) if finding.kind is Kind.CONTRACT and finding.start else source.seen_on
 
 
 def _plausible(finding: Finding) -> Finding:

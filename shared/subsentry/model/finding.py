@@ -59,7 +59,7 @@ class Finding:
     signup: bool = False
     """A charge that says it starts a new subscription."""
     final: bool = False
-    """A charge that says it is the last bill."""
+    """A charge that says it is the last bill, or a refund that comes with a cancellation."""
 
     start: datetime.date | None = None
     first_term: Period | None = None

@@ -18,6 +18,7 @@ NAMES = ("subscription", "name", "vendor", "item")
 DATES = ("next", "due", "last", "start")
 # "Renewal price" is a price, and "Renewal period" a period.
 PRECEDENCE = (
+    "notes",
     "other",
     "foreign",
     "notice",

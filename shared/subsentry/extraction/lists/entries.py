@@ -211,7 +211,14 @@ def _has_ended(sheet: Sheet, line: Line) -> bool:
         any(says(text, "ended") or says(text, "once") for text in texts)
         or says(sheet.text(line, "active"), "no")
         or says(sheet.text(line, "cancelled"), "yes")
+        or _tells_of_an_end(sheet.text(line, "notes"))
     )
+
+
+def _tells_of_an_end(note: str) -> bool:
+    """`Cancelled`, or `cancelled June 26`. An `expired card` or a `cancelled?` must not hide a live plan."""
+    first, _space, rest = note.partition(" ")
+    return says(first, "ended") and "?" not in note and (not rest or (len(rest) <= 20 and rest[-1].isdigit()))
 
 
 def _is_shifted(sheet: Sheet, line: Line) -> bool:
