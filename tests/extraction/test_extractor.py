@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from subsentry.extraction import extract, looks_like_billing
 from subsentry.model.finding import LONGEST_NAME, Kind
+from subsentry.reading import read
 from subsentry.reading.document import Attachment, Document, Link
 
 RECEIPT = "Your annual subscription renews on March 10, 2027.\nTotal: $99.00"
@@ -108,3 +109,8 @@ def test_any_jumble_gives_named_findings_or_none(body, subject, sender, sent):
     for finding in extract(Document(b"", ".eml", "a.eml", body, sender=sender, subject=subject, date=sent)):
         assert 0 < len(finding.service) <= LONGEST_NAME
         assert finding.price is None or finding.price.amount >= 0
+
+
+def test_a_pasted_text_message_names_its_sender_in_a_tag():
+    (document,) = read("【青竹】您的会员试用将于2027-03-10到期，届时将自动续费19元/月。".encode(), "pasted.txt")
+    assert [(finding.service, str(finding.next_date)) for finding in extract(document)] == [("青竹", "2027-03-10")]

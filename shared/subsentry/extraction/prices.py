@@ -51,7 +51,8 @@ class Prices:
         if passage.amounts and passage.periods and not passage.dates and not passage.says("price.coming", "hint.paid"):
             return all(amount.value != self._last_total.value for amount in passage.amounts)
         is_field = passage.is_heading and not passage.text.endswith((".", "!", "?", "。"))
-        return not (is_field or passage.dates or passage.says("tone.yours"))
+        states_billing = passage.periods and passage.says("length.billing") and len(passage.text.split()) <= 3
+        return not (is_field or states_billing or passage.dates or passage.says("tone.yours"))
 
     def total(self, told: Passage | None = None) -> Quoted[Money] | None:
         """What a receipt or an invoice comes to. `told` is the sentence that tells of the event."""

@@ -23,7 +23,7 @@ class Terms:
         self.notice = _notice(page, labelled(periods.lengths, "notice"))
 
     def count(self) -> int:
-        return sum(term is not None for term in (self.first_term, self.term, self.notice))
+        return sum(term is not None for term in (self.first_term or self._implied_renewal(), self.term, self.notice))
 
     def start(self) -> Quoted[date] | None:
         if stated := first(labelled(self._dates.written, "start")):

@@ -125,8 +125,10 @@ def _sender(page: Page) -> Iterator[Quoted[str]]:
 def _named(page: Page) -> Iterator[Quoted[str]]:
     top, body = page.down_to(Place.OPENING), page.down_to(Place.BODY)
     yield from names(page, "name.merchant", top)
-    if (tag := _SUBJECT_TAG.match(page.subject.text)) and not is_generic(page, tag[1]) and not tag[1][-1].isdigit():
-        yield Quoted(tag[1], page.subject.quote())
+    # A pasted text message has no subject, and opens with its sender's tag.
+    head = page.subject if page.subject.text else page.passages[min(1, len(page.passages) - 1)]
+    if (tag := _SUBJECT_TAG.match(head.text)) and not is_generic(page, tag[1]) and not tag[1][-1].isdigit():
+        yield Quoted(tag[1], head.quote())
     yield from names(page, "name.product", top)
     yield from names(page, "name.merchant", body)
     yield from names(page, "name.product", body)
