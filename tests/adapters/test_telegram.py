@@ -154,13 +154,15 @@ def test_a_bad_token_is_named(server, token):
     server.refusals.clear()
 
 
-def test_a_webhook_stops_polling_until_it_is_deleted(server, client):
+def test_a_webhook_stops_polling(server, client):
     client.set_webhook("https://bot.example/hook", "secret")
     assert client.webhook_info()["url"] == "https://bot.example/hook"
     with pytest.raises(Rejected, match="has a webhook"):
         client.poll(None, 0)
     server.refusals.clear()
-    client.delete_webhook()
+
+
+def test_polling_forgets_what_the_offset_has_passed(server, client):
     first, second = server.say(1, "a"), server.say(1, "b")
     assert client.poll(None, 0) == [first, second]
     assert client.poll(second["update_id"], 0) == [second]

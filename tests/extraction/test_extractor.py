@@ -1,6 +1,7 @@
 from dataclasses import fields, replace
 from datetime import date
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -114,3 +115,12 @@ def test_any_jumble_gives_named_findings_or_none(body, subject, sender, sent):
 def test_a_pasted_text_message_names_its_sender_in_a_tag():
     (document,) = read("【青竹】您的会员试用将于2027-03-10到期，届时将自动续费19元/月。".encode(), "pasted.txt")
     assert [(finding.service, str(finding.next_date)) for finding in extract(document)] == [("青竹", "2027-03-10")]
+
+
+@pytest.mark.parametrize(("verdict", "url"), [("pass", "https://lumen.example/cancel"), ("fail", None)])
+def test_no_link_is_taken_from_mail_that_failed_dmarc(verdict, url):
+    raw = (
+        f"Authentication-Results: mx.example; dmarc={verdict}\nFrom: Lumen <a@lumen.example>\nSubject: Your receipt\n\n"
+        "Total: $9.99\nCancel your subscription: https://lumen.example/cancel\n"
+    )
+    assert extract(read(raw.encode(), "a.eml")[0])[0].cancel_url == url

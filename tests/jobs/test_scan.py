@@ -11,7 +11,7 @@ from subsentry.jobs.ingest import Arrival
 from subsentry.model.settings import Settings
 from subsentry.model.source import Channel
 from subsentry.reading.files import Item, walk
-from tests.builders import mail
+from tests.builders import docx, mail
 from tests.evidence import noon
 
 NOW = noon("2026-12-31")
@@ -78,3 +78,19 @@ def test_a_forward_is_not_dismissed_by_the_subject_that_its_forwarder_typed():
     )
     quick, slow = both_ways(Item("a.eml", mail(text, subject="Updates to our terms of service"), 0))
     assert quick == slow and quick.sources
+
+
+def test_a_bill_that_gives_nothing_is_named_each_time(run, tmp_path):
+    (tmp_path / "terms.docx").write_bytes(docx("This is about the subscription that we spoke of."))
+    (tmp_path / "recipe.docx").write_bytes(docx("Take three eggs."))
+    for _ in range(2):
+        warnings = run("scan", "terms.docx", "recipe.docx").stderr
+        assert "terms.docx: It looks like a bill" in warnings and "recipe" not in warnings
+
+
+def test_invoices_that_were_sent_are_no_subscriptions(run, tmp_path):
+    sent = mail("Total: $9.99 for your monthly subscription", date="9 Mar 2026 10:00:00 +0000")
+    (tmp_path / "all.mbox").write_bytes(b"".join(b"From a\nX-Gmail-Labels: Sent,Opened\n" + sent + b"\n" for _ in "ab"))
+    assert "No recurring charges" in run("scan", "all.mbox").stdout
+    (tmp_path / "all.mbox").write_bytes((tmp_path / "all.mbox").read_bytes().replace(b"Sent,", b"Inbox,"))
+    assert "Acme" in run("scan", "all.mbox").stdout

@@ -95,3 +95,15 @@ def test_a_damaged_file_gives_clean_rows_or_a_refusal(sample, start, length, jun
 @pytest.mark.parametrize("data", [b"\x1b[1;32mTotal: $5\x1b[0m", b"Total: $5\x00"])
 def test_colour_codes_and_a_stray_control_character_leave_a_text_as_it_was(data):
     assert read(data, "a.txt")[0].rows == read(b"Total: $5", "a.txt")[0].rows
+
+
+@pytest.mark.parametrize(
+    ("top", "label"), [("CONFIDENTIAL", "Confidential"), ("Each party keeps confidential information secret.", None)]
+)
+def test_a_file_carries_the_marking_at_its_top(top, label):
+    contract = docx(top, "Software Agreement")
+    assert read(contract, "a.docx")[0].label == label
+    assert (
+        read(mail("See attached", attachments=[("a.docx", "application/octet-stream", contract)]), "a.eml")[0].label
+        == label
+    )

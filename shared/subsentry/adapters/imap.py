@@ -13,23 +13,13 @@ from subsentry.jobs.mailbox import Cursor
 from subsentry.model.phrase import Phrase, Refusal, _
 from subsentry.reading import limits
 from subsentry.reading.files import Failure, Item
+from subsentry.reading.selection import is_discarded_folder
 
 SCHEMES = ("imaps://", "imap://")
 TIMEOUT_SECONDS = 120
 WORDS_A_SEARCH = 30
 BATCH_ITEMS, BATCH_BYTES = 100, 8_000_000
 LEFT_OUT_FLAGS = {b"\\noselect", b"\\nonexistent", b"\\junk", b"\\trash", b"\\drafts", b"\\sent"}
-LEFT_OUT_NAMES = {
-    "spam",
-    "junk",
-    "junk email",
-    "trash",
-    "deleted items",
-    "deleted messages",
-    "drafts",
-    "sent",
-    "sent items",
-}
 
 
 class MailboxError(Refusal):
@@ -133,7 +123,7 @@ class ImapMailbox:
         wanted = [
             name
             for flags, mark, name in listed
-            if not flags & LEFT_OUT_FLAGS and name.split((mark or b"/").decode())[-1].lower() not in LEFT_OUT_NAMES
+            if not flags & LEFT_OUT_FLAGS and not is_discarded_folder(name.split((mark or b"/").decode())[-1])
         ]
         return [name for flags, _mark, name in listed if b"\\all" in flags][:1] or wanted
 

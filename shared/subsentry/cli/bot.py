@@ -68,7 +68,7 @@ def check(context: Context) -> None:
         context.fail(_("Telegram: {cause}", cause=error))
     if telegram and account.profile.paused:
         context.fail(_("Telegram: {cause}", cause=_("the bot is blocked")))
-    if not count:
+    if not count and not account.damaged:
         click.echo(job.QUIET)
-    elif telegram:
+    elif count and telegram:
         context.echo(_("Warnings sent on Telegram: {count}", count=count))

@@ -93,6 +93,8 @@ def _completed(body: Facts, attached: Facts) -> Facts:
 
 def _contacts(page: Page, via: GoBetween | None) -> Facts:
     """A go-between's address does not reach the vendor."""
+    if page.document.failed_dmarc:
+        return {}
     from_via = via is not None and via.sent(page.document.sender)
     return {"cancel_url": contacts.cancel_url(page), "contact": None if from_via else contacts.contact(page)}
 

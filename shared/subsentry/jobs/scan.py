@@ -10,7 +10,7 @@ from typing import Any
 from subsentry.extraction import PARSER_VERSION, has_billing_word, subject_dismisses
 from subsentry.jobs.account import Account
 from subsentry.jobs.ingest import Arrival, readings_of, within_lookback
-from subsentry.model.phrase import Phrase
+from subsentry.model.phrase import Phrase, _
 from subsentry.model.settings import Settings
 from subsentry.model.source import Channel, Source
 from subsentry.reading.document import Unreadable
@@ -33,6 +33,8 @@ class Outcome:
     documents: int = 0
     sources: list[tuple[Source, bytes]] = field(default_factory=list)
     problems: Sequence[Phrase] = ()
+    gave_nothing: bool = False
+    """A file that looks like billing. Unlike mail, somebody chose to keep it, and would not notice it missing."""
 
 
 def examine(item: Item, settings: Settings, arrival: Arrival, shortcut: bool = True) -> Outcome:
@@ -45,9 +47,9 @@ def examine(item: Item, settings: Settings, arrival: Arrival, shortcut: bool = T
         return Outcome(item.name, problems=[error.cause])
     kept = [reading for reading in readings if within_lookback(reading, settings, arrival.day)]
     sources = [(arrival.source(reading), reading.document.raw) for reading in kept]
-    return Outcome(
-        item.name, len(readings), sources, tuple(problem for reading in readings for problem in reading.problems)
-    )
+    problems = tuple(problem for reading in readings for problem in reading.problems)
+    gave_nothing = any(r.billing_like and not r.findings and r.document.suffix in (".pdf", ".docx") for r in readings)
+    return Outcome(item.name, len(readings), sources, problems, gave_nothing)
 
 
 def _is_plainly_not_billing(data: bytes, settings: Settings) -> bool:
@@ -150,5 +152,9 @@ class Scan:
         self.added.update(source.id for source, raw in outcome.sources if self.account.add_source(source, raw))
         if outcome.problems:
             self.fail(outcome.name, outcome.problems)
+        elif outcome.gave_nothing:
+            self._report(
+                Failure(outcome.name, _("It looks like a bill or a contract, but nothing could be read from it."))
+            )
         else:
             self.seen.add(digest)

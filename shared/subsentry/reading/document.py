@@ -52,6 +52,8 @@ class Document:
     """It carries mailing-list headers. Some receipts do too."""
     own: bool = False
     """Subsentry wrote it, or it is an unsent draft."""
+    failed_dmarc: bool = False
+    """The mailbox that took it in found that it may not be from its sender."""
     label: str | None = None
     """Its confidentiality marking."""
     problems: tuple[Phrase, ...] = ()

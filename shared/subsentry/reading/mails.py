@@ -11,7 +11,7 @@ from subsentry.reading.formats import Format, bare_mail, sniff
 from subsentry.reading.forwards import Original, unwrap
 from subsentry.reading.headers import Headers
 from subsentry.reading.layout import Layout, lay_out_body, lay_out_file
-from subsentry.reading.markings import microsoft_label, sensitivity_label, subject_label
+from subsentry.reading.markings import file_label, microsoft_label, sensitivity_label, subject_label
 from subsentry.reading.mime import ATTACHED_MAIL, Mail, Part, parse_mail
 from subsentry.reading.outlook import is_msg, msg_to_mail
 from subsentry.reading.rows import clean
@@ -55,8 +55,16 @@ def read_mail(raw: bytes, name: str, allowance: Allowance, depth: int = 0) -> li
     ]
     is_wrapper = bool(documents) or (enclosed.lost_mail and (original.forwarded or not body.rows))
     if original.copied or enclosed.attachments or not is_wrapper:
-        document = document_of(raw, Format.MAIL, name, original, body)
-        documents.insert(0, replace(document, attachments=tuple(enclosed.attachments), bulk=_is_bulk(headers), own=own))
+        labels = (original.label, *(file_label(attachment.rows) for attachment in enclosed.attachments))
+        document = replace(
+            document_of(raw, Format.MAIL, name, original, body),
+            attachments=tuple(enclosed.attachments),
+            label=next(filter(None, labels), None),
+            bulk=_is_bulk(headers),
+            own=own,
+            failed_dmarc="dmarc=fail" in headers.get("authentication-results").lower(),
+        )
+        documents.insert(0, document)
     if not documents:
         raise Unreadable(enclosed.problems[0])
     if enclosed.problems:

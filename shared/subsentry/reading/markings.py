@@ -1,9 +1,12 @@
-"""Confidentiality markings, from headers and subjects."""
+"""Confidentiality markings, from headers, subjects and the top or foot of a file."""
 
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+
+from subsentry.reading.document import Row
 
 SENSITIVITIES = {
     "company-confidential": "Confidential",
@@ -18,6 +21,7 @@ UNRESTRICTED_ID = re.compile(r"defa4170-0d19-0005-000[0-4]", re.IGNORECASE)
 SEGMENT_END = re.compile(r"[\[\](){}<>【】〔〕《》「」*:|/!]|\s[-–—]\s")
 CAPITALS = re.compile(r"\b[A-ZÀ-ÞА-Я]{5,}\b")
 LONGEST = 60
+EDGE_ROWS = 3
 
 
 def sensitivity_label(value: str) -> str | None:
@@ -45,6 +49,12 @@ def subject_label(subject: str) -> str | None:
     markings = _words("markings")
     candidates = SEGMENT_END.split(subject) + CAPITALS.findall(subject)
     return next((markings[key] for text in candidates if (key := text.strip().casefold()) in markings), None)
+
+
+def file_label(rows: Sequence[Row]) -> str | None:
+    """A marking stands alone. A contract's clause on confidential information is none."""
+    cells = (cell.strip(" -–—*[]").casefold() for row in (*rows[:EDGE_ROWS], *rows[-EDGE_ROWS:]) for cell in row)
+    return next(filter(None, map(_words("markings").get, cells)), None)
 
 
 @cache

@@ -13,6 +13,7 @@ from subsentry.reading.formats import UTF_16, Format, sniff
 from subsentry.reading.forwards import Original, unwrap
 from subsentry.reading.layout import lay_out_file
 from subsentry.reading.mails import document_of, read_mail
+from subsentry.reading.markings import file_label
 from subsentry.reading.mbox import is_mbox, split_mbox
 from subsentry.reading.outlook import is_msg, msg_to_mail
 from subsentry.reading.selection import is_discarded
@@ -36,7 +37,7 @@ def read(data: bytes, name: str) -> list[Document]:
     layout = lay_out_file(COLOUR_CODE.sub(b"", data) if kind is Format.TEXT else data, kind, Allowance())
     if not layout.rows:
         raise Unreadable(limits.TOO_LONG if layout.is_cut else _("It is empty."))
-    whole = Original(layout.rows)
+    whole = Original(layout.rows, label=file_label(layout.rows))
     original = whole if kind in (Format.PDF, Format.DOCX) else unwrap(whole)
     return [document_of(data, kind, name, original, layout)]
 

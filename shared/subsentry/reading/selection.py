@@ -1,4 +1,4 @@
-"""What is left out of a folder, archive or mailbox: spam, deleted mail, and files that are no documents."""
+"""What is left out of a folder, archive or mailbox: spam, deleted and sent mail, and files that are no documents."""
 
 import csv
 import re
@@ -40,7 +40,7 @@ MOZILLA_DELETED_ON_SERVER = 0x200000
 
 
 def is_discarded(message: bytes) -> bool:
-    """Marked as spam or deleted by Gmail or Thunderbird, yet still in the mailbox file."""
+    """Marked as spam, deleted or sent by Gmail or Thunderbird, yet still in the mailbox file."""
     head = head_of(message)
     if b"x-mozilla-status" in (lowered := head.lower()):
         for second, flags in MOZILLA_STATUS.findall(head):
@@ -55,7 +55,7 @@ def is_discarded(message: bytes) -> bool:
 def is_wanted_folder(name: str, is_maildir: bool) -> bool:
     if is_maildir:
         # Maildir++ spells a path as ".INBOX.Trash.2024".
-        return not any(map(_is_discarded_folder, name.split(".")))
+        return not any(map(is_discarded_folder, name.split(".")))
     return not name.startswith(IRRELEVANT_STARTS) and not (name.lower().endswith(MAILBOX_SUFFIXES) and _is_bin(name))
 
 
@@ -99,10 +99,10 @@ def _is_takeout_mail(parts: Sequence[str]) -> bool:
 
 
 def _is_bin(mailbox: str) -> bool:
-    return _is_discarded_folder(PurePosixPath(mailbox).stem)
+    return is_discarded_folder(PurePosixPath(mailbox).stem)
 
 
-def _is_discarded_folder(name: str) -> bool:
+def is_discarded_folder(name: str) -> bool:
     # IMAP servers keep folder names in their own form of UTF-7.
     with suppress(UnicodeError):
         name = name.replace("&", "+").replace(",", "/").encode("ascii").decode("utf-7")

@@ -106,9 +106,6 @@ class Telegram:
             {"url": url, "secret_token": secret, "allowed_updates": KINDS, "max_connections": _WEBHOOK_CONNECTIONS},
         )
 
-    def delete_webhook(self) -> None:
-        self._api.call("deleteWebhook")
-
     def webhook_info(self) -> dict[str, Any]:
         return dict(self._api.call("getWebhookInfo"))
 
