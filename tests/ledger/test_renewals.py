@@ -197,3 +197,10 @@ def test_bills_outrank_the_price_in_an_undated_contract():
     scanned = notice("contract", "2026-03-01", price="8", period="P1M", start="2025-06-09", first_term="P2Y")
     undated = replace(scanned, date=None, findings=(replace(scanned.findings[0], date=None),))
     assert str(only_row([undated, *charges("2026-02-09")], "2026-03-01").price) == "9.99 USD"
+
+
+@pytest.mark.parametrize("says", [{"next_date": "2027-02-04"}, {"period": "P1Y"}])
+def test_seats_added_up_to_the_same_renewal_are_not_its_price(says):
+    year = charges("2026-02-05", "1700", period="P1Y", next_date="2027-02-05")
+    row = only_row([*year, *charges("2026-08-17", "135", **says)], "2026-09-01")
+    assert (str(row.price), str(row.renewal.next), len(row.charges)) == ("1700.00 USD", "2027-02-05", 2)

@@ -90,14 +90,27 @@ def rhythm_at(payments: Sequence[Payment], period: Period) -> Rhythm:
 
 
 def _on_cycle(last: Payment, payment: Payment, following: Payment | None, period: Period) -> bool:
-    if payment.states_its_cycle or step(last.taken, payment.taken, period):
+    if step(last.taken, payment.taken, period):
         return True
+    if payment.states_its_cycle:
+        return not _tops_up(last, payment, period)
     if following and step(last.taken, following.taken, period):
         return False
     if following and step(payment.taken, following.taken, period):
         return True  # The billing day moved.
     cycles = (payment.taken - last.taken).days / period.days
     return cycles > 2 or (cycles > 1 and same_price(last, payment))
+
+
+def _tops_up(last: Payment, payment: Payment, period: Period) -> bool:
+    """It pays for more seats up to the same renewal, and does not say what that will cost."""
+    ours, theirs = last.finding.next_date, payment.finding.next_date
+    if payment.finding.next_price:
+        return False
+    if theirs:
+        return ours is not None and abs((ours - theirs).days) <= 1
+    cheaper = bool(last.price and payment.price and last.price.dearer_than(payment.price))
+    return cheaper and payment.finding.period == last.finding.period and payment.taken < period.after(last.taken)
 
 
 def same_price(a: Payment, b: Payment) -> bool:

@@ -287,6 +287,7 @@ class Row:
             return self.binding[-1]
         receipts = [self.billing.on_cycle[-1].best] if self.billing.on_cycle else []
         dated = [n for n in self.history.of_kind(Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY) if n.finding.next_date]
+        dated = [notice for notice in dated if not (notice.listed and receipts)]
         return max([*receipts, *dated[-1:]], key=lambda item: item.day, default=self.history.evidence[-1])
 
 
