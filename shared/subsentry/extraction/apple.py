@@ -120,7 +120,9 @@ def _notice_app(page: Page) -> Facts:
     for label, value in pairwise(lines):
         if label.text.rstrip(":") == "App":
             return {"service": Quoted(value.text, value.quote())}
-    for passage in lines[:8]:
+    # A title may stand above the card, in which the plan follows the app.
+    above_plan = [app for app, plan in pairwise(lines[:8]) if plan.is_heading and (plan.periods or plan.lengths)]
+    for passage in (*(app for app in above_plan[:1] if not app.lengths and not app.periods), *lines[:8]):
         is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。")) and not passage.dates
         repeats_subject = page.subject.text.startswith(passage.text) and passage.says("topic.subscription")
         is_title = (

@@ -14,7 +14,7 @@ from subsentry.extraction.page import Page, lay_out
 from subsentry.extraction.passage import Quoted
 from subsentry.extraction.patreon import read_patreon
 from subsentry.extraction.screening import is_dismissed, looks_like_billing
-from subsentry.extraction.vendors import is_from_a_colleague, third_party, vendor_of
+from subsentry.extraction.vendors import is_hearsay, is_passed_on, third_party, vendor_of
 from subsentry.language.catalogue import Service, find_service
 from subsentry.language.names import without_legal_form
 from subsentry.model.finding import Finding, Kind
@@ -55,7 +55,10 @@ def extract(document: Document, home_currency: str | None = None, extra_words: S
         resold = third_party(reader.page, via)
         via = via if resold else None
     facts |= {"service": resold or vendor_of(reader.page, via, _value(facts, "kind"))}
-    facts |= {} if is_from_a_colleague(reader.page) else _contacts(body.page, via)
+    facts |= {} if is_passed_on(reader.page, _value(facts, "kind")) else _contacts(body.page, via)
+    known = find_service(_value(facts, "service") or "")
+    if known and not via and not reader.has_total and is_hearsay(reader.page, known):
+        return []
     layout = LAYOUTS.get(via.layout if via else None)
     items = layout(reader, facts) if layout else [facts]
     return [finding for item in items if (finding := _finding(item, via, reader.page.language))]
@@ -80,7 +83,7 @@ def _value(facts: Facts, field: str) -> Any:
 def _replaces(attached: Facts, body: Facts | None) -> bool:
     """An attachment stands in for a covering note. General terms, which have no date, never do."""
     if _value(attached, "kind") is Kind.CONTRACT:
-        return bool(attached["next_date"]) and (body is None or not body.get("invoice"))
+        return bool(attached["next_date"] or attached["start"]) and (body is None or not body.get("invoice"))
     return body is None
 
 

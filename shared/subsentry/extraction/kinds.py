@@ -1,5 +1,7 @@
 """What kind of mail it is, from weighted cues."""
 
+import re
+
 from subsentry.extraction.hints import events_in_outline, hinted_events
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
@@ -31,6 +33,7 @@ EVENTS = {
 PERSONAL = ("failure", "cancellation", "price_change")
 """Articles tell of these too, but of other people's."""
 LONGEST_TITLE = 32
+_ADVERT_MARK = re.compile(r"[(<\[【](?:AD|ADV|PR|广告|廣告|広告|광고)[)>\]】]|^ADV:")
 
 
 class Cues:
@@ -76,6 +79,8 @@ class Cues:
             return True
         if total and (self.strength("paid") or self.suggests("paid") or self.in_subject("bill")):
             return False
+        if self._is_pitch():
+            return True
         if self.in_subject("offer"):
             return not self.in_subject("trial", "renewal", "price_change", "failure")
         if any(passage.says("hint.card") for passage in self._page.down_to(Place.BODY)) and not self.leads("offer"):
@@ -87,9 +92,19 @@ class Cues:
         )
         return self.strength("offer") > max(own, hinted) and not self.in_subject("bill", "signup")
 
+    def _is_pitch(self) -> bool:
+        """Only the subject can outweigh words for strangers, and nothing the mark that the law puts on adverts."""
+        if _ADVERT_MARK.search(self._page.subject.text):
+            return True
+        told = self.in_subject(*(event for event in EVENTS if event not in ("bill", "signup")))
+        return not told and any(passage.place >= Place.BODY for passage in self._page.saying("tone.pitch"))
+
     def _is_about_something_else(self, total: Money | None, own: float) -> bool:
         if self.leads("incoming") and not self.strength("refund"):
             return True
+        is_talk = self._page.document.is_reply and not self._page.document.attachments and not total
+        if is_talk and not any(map(self.suggests, ("cancellation", "refund", "trial"))):
+            return True  # People talk of bills in replies. Vendors' staff confirm only these in one.
         if self._page.subject.text.endswith("?") and not own and not total:
             return True
         if self.in_subject("unrelated"):
@@ -148,8 +163,9 @@ class Cues:
             scores["bill"] = 0  # A failed payment's mail is titled like a bill, and restates it.
         if scores["signup"] and scores["trial"]:
             scores["signup"] = 0
+        is_titled_bill = self.heads("bill") or (self.leads("bill") and not self.leads("renewal"))
         charged = self.strength("paid") or (self.suggests("paid") and not self.leads("renewal"))
-        if not self.in_subject("renewal") and (charged or scores["signup"] or (paid and self.leads("bill"))):
+        if not self.in_subject("renewal") and (charged or scores["signup"] or (paid and is_titled_bill)):
             scores["renewal"] = 0
         ranked = sorted(filter(scores.get, scores), key=lambda event: -scores[event])
         return [self.quote(EVENTS[event][0], event) for event in ranked]

@@ -8,7 +8,7 @@ from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Quoted
 from subsentry.language.names import without_legal_form
 
-_ENUMERATOR = re.compile(r"^\(?\w\) ")
+_LEAD_IN = re.compile(r"^(?:\(?\w\) )?(?:[a-zà-ÿ]{2,8} ){0,2}")  # "(1) ", "der ", "la société "
 _REGION = re.compile(r" \([A-Z][A-Za-z]{1,12}\)(?= [A-Z])")  # Acme (Europe) Ltd
 
 
@@ -25,7 +25,7 @@ def parties(page: Page) -> Iterator[Quoted[str]]:
 
 
 def _party_in(text: str) -> str:
-    return leading_name(_ENUMERATOR.sub("", text.strip()))
+    return leading_name(_LEAD_IN.sub("", text.strip()))
 
 
 def companies(page: Page) -> Iterator[Quoted[str]]:

@@ -27,7 +27,15 @@ def read_patreon(reader: PageReader, facts: Facts) -> list[Facts]:
     total = facts.get("price")
     if len(pledges) == 1 and total:
         return [pledges[0] | {"price": total}]
-    return pledges if pledges and total and total.value.amount == pledged else [facts]
+    return pledges if pledges and total and total.value.amount == pledged else [facts | _only_creator(reader)]
+
+
+def _only_creator(reader: PageReader) -> Facts:
+    """A bill with one line, which opens with the creator and goes on with the tier."""
+    tiers = [c.passage.before[0] for c in reader.prices.all if c.passage.column and c.label is None]
+    creators = {tier.before[0] for tier in tiers if tier.says("topic.subscription") and tier.before[1:]}
+    creator = creators.pop() if len(creators) == 1 else None
+    return {"service": Quoted(creator.text, creator.quote())} if creator else {}
 
 
 def _creator_above(rate: Passage) -> Passage | None:

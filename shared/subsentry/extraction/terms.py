@@ -8,7 +8,7 @@ from subsentry.extraction.labels import Candidate, first, labelled, unanimous
 from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.periods import Periods
-from subsentry.model.period import WEEK, Period
+from subsentry.model.period import WEEK, YEAR, Period
 
 _DAY_OF = re.compile(r"(?<![\d.,])\d\d?(?:\.|(?:st|nd|rd|th) of) $")  # by the 10th of a month
 
@@ -61,7 +61,9 @@ class Terms:
 
 
 def _term_by_adjective(page: Page) -> Quoted[Period] | None:
-    """`renews automatically for annual terms`."""
+    """`renews automatically for annual terms`, or `on each anniversary`."""
+    if yearly := next((p for p in page.saying("topic.anniversary") if p.says("renewal.automatic")), None):
+        return Quoted(YEAR, yearly.quote())
     clauses = (p for p in page.passages if p.says("renewal.automatic") and p.says("length.term") and not p.amounts)
     return next((Quoted(p.periods[0].value, p.quote(p.periods[0].start)) for p in clauses if p.periods), None)
 

@@ -10,7 +10,7 @@ from subsentry.extraction.page import Page
 from subsentry.extraction.parties import addressee, companies, not_addressee, parties
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.senders import brand_of, display_name, domain_of
-from subsentry.language.catalogue import find_service, mentioned_in, services_at
+from subsentry.language.catalogue import Service, find_service, mentioned_in, services_at
 from subsentry.language.names import vendor_key
 from subsentry.model.finding import Kind
 
@@ -20,14 +20,36 @@ _SUBJECT_TAG = re.compile(r"[\[【]([^\]】]{2,40})[\]】]")
 def vendor_of(page: Page, via: GoBetween | None, kind: Kind) -> Quoted[str] | None:
     if via and (via.sent(page.document.sender) or via.is_called(page.document.sender_name or "-")):
         return _behind(page, via)
-    # A contract is often passed on by a colleague or a signing service.
-    passed_on = kind is Kind.CONTRACT and not _mentions(page.down_to(Place.OPENING), display_name(page))
     if not brand_of(page.document.sender) or is_from_a_colleague(page):
         return next(
             chain(parties(page), _letterhead(page), _sender(page), _title(page) if kind is Kind.CONTRACT else ()), None
         )
-    in_text = chain(parties(page), companies(page)) if passed_on and not find_service(display_name(page)) else ()
-    return next(chain(in_text, _catalogued(page), _sender(page), _named(page), _domain(page)), None)
+    return other_party(page, kind) or next(chain(_catalogued(page), _sender(page), _named(page), _domain(page)), None)
+
+
+def other_party(page: Page, kind: Kind) -> Quoted[str] | None:
+    """A contract is often passed on by a colleague or a signing service. Then its own text names the vendor."""
+    name = display_name(page)
+    is_the_senders = find_service(name) or _mentions(page.down_to(Place.OPENING), name)
+    if kind is not Kind.CONTRACT or (is_the_senders and not page.passage_of(name).says("sender.signing")):
+        return None
+    return next(chain(parties(page), names(page, "name.merchant", page.down_to(Place.OPENING)), companies(page)), None)
+
+
+def is_passed_on(page: Page, kind: Kind) -> bool:
+    """The sender is not the vendor, so no draft may go to them."""
+    party = other_party(page, kind)
+    brand = vendor_key(brand_of(page.document.sender))
+    return is_from_a_colleague(page) or (party is not None and brand not in vendor_key(party.value))
+
+
+def is_hearsay(page: Page, service: Service) -> bool:
+    """Mail that can be unsubscribed from, about a service that its sender does not sell."""
+    is_mass_mail = page.document.bulk or page.saying("tone.marketing")
+    brand = vendor_key(brand_of(page.document.sender))
+    is_related = brand in vendor_key(service.name) or service in mentioned_in(page.document.sender_name or "")
+    is_own = is_related or service.id in _sold_by_sender(page) or page.subject.says("tone.yours")
+    return bool(is_mass_mail and service.domains) and not is_own
 
 
 def is_from_a_colleague(page: Page) -> bool:
@@ -168,4 +190,4 @@ def _letterhead(page: Page) -> Iterator[Quoted[str]]:
 
 def _title(page: Page) -> Iterator[Quoted[str]]:
     """A contract's deadline matters more than its party's name, which the user can put right."""
-    yield from (Quoted(p.text, p.quote()) for p in page.saying("event.contract") if p.is_heading)
+    yield from (Quoted(p.text, p.quote()) for p in page.saying("event.contract") if p.is_heading and p.index)

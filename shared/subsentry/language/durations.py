@@ -173,7 +173,12 @@ def _repeated(text: str, length: Found[Period]) -> Found[Period] | None:
     if match := before.search(text, max(length.start - CONTEXT, 0), length.start):
         is_link = re.search(r"(?:https?://|www\.)\S*\Z", text[max(match.start() - 200, 0) : match.start()])
         # Italian "per un mese" is "for a month": only a slash or a true "every" takes a count in words.
-        is_span = match[0].strip() in in_any_language("every_without_count") and " " in text[length.start : length.end]
+        *count, unit = text[length.start : length.end].split()
+        is_span = bool(count) and any(
+            match[0].strip() in spelling.get("every_without_count", ())
+            and any(unit in w for w in spelling["units"].values())
+            for spelling in spellings().values()
+        )
         return None if is_link or is_span else Found(length.value, match.start(), length.end)
     match = after.match(text, length.end)
     return Found(length.value, length.start, match.end()) if match else None

@@ -48,6 +48,7 @@ class Document:
     date: datetime.date | None = None
     """The day that it was sent, in the sender's own zone."""
     forwarded: bool = False
+    is_reply: bool = False
     bulk: bool = False
     """It carries mailing-list headers. Some receipts do too."""
     own: bool = False

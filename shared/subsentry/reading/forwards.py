@@ -54,6 +54,10 @@ def unwrap(mail: Original) -> Original:
     return replace(mail, rows=_unquoted(rows[start:])) if mail.forwarded else mail
 
 
+def is_reply(subject: str | None) -> bool:
+    return _intent(subject)[0] == "reply_prefixes"
+
+
 def _intent(subject: str | None) -> tuple[str | None, str | None]:
     """What the subject's first prefix says that the mail is, and the subject without it."""
     if not subject:

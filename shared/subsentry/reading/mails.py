@@ -8,7 +8,7 @@ from subsentry.reading.addresses import parse_sender
 from subsentry.reading.allowance import Allowance
 from subsentry.reading.document import Attachment, Document, Unreadable
 from subsentry.reading.formats import Format, bare_mail, sniff
-from subsentry.reading.forwards import Original, unwrap
+from subsentry.reading.forwards import Original, is_reply, unwrap
 from subsentry.reading.headers import Headers
 from subsentry.reading.layout import Layout, lay_out_body, lay_out_file
 from subsentry.reading.markings import file_label, microsoft_label, sensitivity_label, subject_label
@@ -86,6 +86,7 @@ def document_of(raw: bytes, kind: Format, name: str, original: Original, body: L
         subject=original.subject,
         date=original.date,
         forwarded=original.forwarded,
+        is_reply=is_reply(original.subject),
         label=original.label,
         problems=(limits.TOO_LONG,) if body.is_cut else (),
         is_cut=body.is_cut,
