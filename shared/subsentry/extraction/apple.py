@@ -13,6 +13,7 @@ from subsentry.extraction.page import Page
 from subsentry.extraction.passage import Passage, Quoted
 from subsentry.extraction.prices import HIGHEST_TAX
 from subsentry.extraction.references import plan_name
+from subsentry.language.catalogue import find_service
 from subsentry.model.finding import Kind
 from subsentry.model.money import Money
 
@@ -98,11 +99,12 @@ def _tax_factor(reader: PageReader, items: list[_Item]) -> Decimal:
 def _facts_of(page: Page, item: _Item, tax_factor: Decimal) -> Facts:
     app = "iCloud+" if item.app.text.startswith("iCloud") else item.app.text.partition(" (")[0]
     plan = plan_name(page, item.plan.text) if item.plan is not item.app else None
+    periods = item.plan.periods or ([] if item.plan.says("topic.trial") else item.plan.lengths)
     return {
         "service": Quoted("Apple One" if app in APPLE_ONE_PLANS else app, item.app.quote()),
         "plan": Quoted(plan, item.plan.quote()) if plan else None,
         "price": _taxed(item.price, tax_factor) if item.price else None,
-        "period": Quoted(item.plan.periods[-1].value, item.plan.quote()) if item.plan.periods else None,
+        "period": Quoted(periods[-1].value, item.plan.quote()) if periods else None,
         "next_date": item.renewal.quoted,
         "next_price": None,
         "recurring": Quoted(True, item.renewal.quoted.words),
@@ -120,13 +122,12 @@ def _notice_app(page: Page) -> Facts:
     for label, value in pairwise(lines):
         if label.text.rstrip(":") == "App":
             return {"service": Quoted(value.text, value.quote())}
-    # A title may stand above the card, in which the plan follows the app.
-    above_plan = [app for app, plan in pairwise(lines[:8]) if plan.is_heading and (plan.periods or plan.lengths)]
-    for passage in (*(app for app in above_plan[:1] if not app.lengths and not app.periods), *lines[:8]):
+    for passage in lines[:8]:
         is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。")) and not passage.dates
         repeats_subject = page.subject.text.startswith(passage.text) and passage.says("topic.subscription")
         is_title = (
             repeats_subject
+            or (passage is lines[0] and passage.says("hint.change") and not find_service(passage.text))
             or passage.text in (page.subject.text, "Apple")
             or any(hit.table == "event" for hit in passage.hits)
         )

@@ -14,6 +14,7 @@ from subsentry.extraction.page import Page, lay_out
 from subsentry.extraction.passage import Quoted
 from subsentry.extraction.patreon import read_patreon
 from subsentry.extraction.screening import is_dismissed, looks_like_billing
+from subsentry.extraction.senders import is_a_person
 from subsentry.extraction.vendors import is_hearsay, is_passed_on, third_party, vendor_of
 from subsentry.language.catalogue import Service, find_service
 from subsentry.language.names import without_legal_form
@@ -56,12 +57,21 @@ def extract(document: Document, home_currency: str | None = None, extra_words: S
         via = via if resold else None
     facts |= {"service": resold or vendor_of(reader.page, via, _value(facts, "kind"))}
     facts |= {} if is_passed_on(reader.page, _value(facts, "kind")) else _contacts(body.page, via)
-    known = find_service(_value(facts, "service") or "")
-    if known and not via and not reader.has_total and is_hearsay(reader.page, known):
+    if not via and not reader.lists_a_total and _is_only_talk(reader, facts):
         return []
     layout = LAYOUTS.get(via.layout if via else None)
     items = layout(reader, facts) if layout else [facts]
     return [finding for item in items if (finding := _finding(item, via, reader.page.language))]
+
+
+def _is_only_talk(reader: PageReader, facts: Facts) -> bool:
+    """News of a well-known service from somebody else, or a person who writes of a bill that is not the reader's."""
+    page, name = reader.page, _value(facts, "service") or ""
+    if known := find_service(name):
+        return is_hearsay(page, known)
+    told = reader.cues.passages_of(_value(facts, "kind"))
+    is_addressed = any(passage.says("tone.yours") and passage.amounts for passage in told)
+    return name == page.document.sender_name and is_a_person(page) and not is_addressed
 
 
 def _read(reader: PageReader) -> Facts | None:
@@ -98,7 +108,7 @@ def _contacts(page: Page, via: GoBetween | None) -> Facts:
     """A go-between's address does not reach the vendor."""
     if page.document.failed_dmarc:
         return {}
-    from_via = via is not None and via.sent(page.document.sender)
+    from_via = via is not None and (via.sent(page.document.sender) or via.is_called(page.document.sender_name or "-"))
     return {"cancel_url": contacts.cancel_url(page), "contact": None if from_via else contacts.contact(page)}
 
 

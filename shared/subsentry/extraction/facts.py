@@ -55,6 +55,12 @@ class PageReader:
     def has_total(self) -> bool:
         return self._total is not None
 
+    @property
+    def lists_a_total(self) -> bool:
+        """As a field, and not in passing."""
+        total = self.prices.stated_total()
+        return total is not None and len(total.words) <= LONGEST_HEADING
+
     def refuses(self) -> bool:
         return self.cues.refuse(self._total)
 
@@ -138,7 +144,7 @@ class PageReader:
         if kinds and kinds[0].value is Kind.CHARGE and costs_nothing:
             return [self._trial_signed_up() or kinds[0], *kinds[1:2]]
         total = self.prices.stated_total()
-        if not kinds and total and len(total.words) <= LONGEST_HEADING:
+        if not kinds and total and self.lists_a_total:
             return [Quoted(Kind.CHARGE, total.words)]
         # The refund of an order is not a receipt for it, so a kind that is said outright gets no second guess.
         return (
@@ -189,7 +195,7 @@ class PageReader:
             start, period = cycle.value
             if later is None or period.after(start) > later:
                 return Quoted(period.after(start), cycle.words)
-        if not self.page.stating("topic.subscription"):
+        if not (self.page.stating("topic.subscription") or auto_renewal(self.page)):
             return None
         return self.dates.after_last_day(later) or self.dates.ahead(later, "end")
 

@@ -75,7 +75,7 @@ class Cues:
     def refuse(self, total: Money | None) -> bool:
         """Whether it is a promotion or other mail that only talks of money."""
         own = max(self.strength(event) for event in EVENTS if event not in ("bill", "signup"))
-        if self._is_about_something_else(total, own):
+        if self._page.saying("tone.elsewhere") or self._is_about_something_else(total, own):
             return True
         if total and (self.strength("paid") or self.suggests("paid") or self.in_subject("bill")):
             return False
@@ -139,11 +139,14 @@ class Cues:
             return False
         if self.leads("contract") and not self.leads("offer"):
             return False
-        if any(passage.says("tone.editorial") for passage in page.passages):
+        mailbox = page.passage_of((page.document.sender or "").partition("@")[0])
+        if page.saying("tone.editorial") or (
+            mailbox.says("sender.broadcast") and not _is_the_readers_own(page.subject)
+        ):
             return True
         told = [p for event in EVENTS if event not in ("bill", "signup") for p in self._passages.get(event, [])]
         if self.strength("offer"):
-            return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_dated(p)) for p in told)
+            return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_particular(p)) for p in told)
         told += [passage for passages in self._hinted.values() for passage in passages]
         bills = [p for event in ("bill", "signup") for p in self._passages.get(event, []) if p.place is Place.SUBJECT]
         return not any(map(_is_the_readers_own, told + bills))
@@ -190,6 +193,10 @@ def _is_dated(passage: Passage) -> bool:
     return bool(
         passage.dates or passage.says("relative.tomorrow") or (passage.lengths and passage.says("relative.ahead"))
     )
+
+
+def _is_particular(passage: Passage) -> bool:
+    return _is_dated(passage) or (passage.says("hint.card") and passage.says("tone.yours"))
 
 
 def _is_the_readers_own(passage: Passage) -> bool:

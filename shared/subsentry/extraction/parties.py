@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from subsentry.extraction.captions import is_generic, leading_name, texts_after
 from subsentry.extraction.page import Page
@@ -41,6 +42,16 @@ def _company_in(passage: Passage) -> str | None:
     words = leading_name(text).split()
     beginnings = (" ".join(words[:end]) for end in range(len(words), 0, -1))
     return next((name for name in beginnings if without_legal_form(name) != name), None)
+
+
+def companies_within(passage: Passage) -> Iterator[Quoted[str]]:
+    """`Refund from Acme GmbH`, in any language: the capitalised word before a legal form, and those before it."""
+    words = passage.text.split()
+    for end in range(2, len(words) + 1):
+        pair = " ".join(words[end - 2 : end])
+        if pair[0].isalpha() and without_legal_form(pair) == words[end - 2].strip(","):
+            more = takewhile(lambda word: word[0].isupper(), reversed(words[1 : end - 2]))
+            yield Quoted(" ".join([*reversed(list(more)), pair]), passage.quote())
 
 
 def not_addressee(page: Page) -> list[Passage]:

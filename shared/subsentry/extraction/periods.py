@@ -87,7 +87,8 @@ class Periods:
             if not length.passage.says("relative.ahead", "topic.trial") or length.label == "term":
                 yield PLAN_NAME, length.quoted
         for length in filter(self._is_own, labelled(self.lengths, None)):
-            if length.passage.is_heading and length.passage.text[length.start - 1 : length.start] == "(":
+            is_priced = length.start == 0 and len(length.passage.amounts) == 1 and not length.passage.dates
+            if length.passage.is_heading and (is_priced or length.passage.text[length.start - 1 : length.start] == "("):
                 yield MENTIONED, length.quoted
         for length in filter(self._is_own, labelled(self.lengths, "first_term")):
             if length.in_column or len(length.passage.text) <= LONGEST_FIELD:

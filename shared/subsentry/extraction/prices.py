@@ -76,6 +76,7 @@ class Prices:
 
     def stated_total(self) -> Quoted[Money] | None:
         paid, totals = labelled(self._own, "paid"), labelled(self._own, "total")
+        paid = paid or [c for c in labelled(self._own, "amount") if totals and _is_called_paid(c)]
         # An open invoice has "Amount paid 0.00", and a settled one "Amount due 0.00".
         if paid and (paid[0].value.amount or not any(c.value.amount for c in totals)):
             return _bottom_line(paid)
@@ -92,6 +93,7 @@ class Prices:
             or self._in(told)
             or first(labelled(priced, "amount"))
             or unanimous(labelled(priced, "price"))
+            or _later_column(labelled(priced, "price"))
             or unanimous([c for c in priced if len(c.passage.text) <= c.end - c.start + 2])
             or unanimous([c for c in self._rates if c.label != "old"])
             or unanimous([c for c in priced if c.label or c.passage.is_heading or c.passage.says("tone.yours")])
@@ -206,6 +208,18 @@ def period_beside(amount: Candidate[Money]) -> Period | None:
         if amount.end - 1 <= period.start <= furthest or 0 <= amount.start - period.end <= 3:
             return period.value
     return None
+
+
+def _later_column(prices: Sequence[Candidate[Money]]) -> Quoted[Money] | None:
+    """A renewal letter has last year's price and this year's in one row."""
+    is_pair = len(prices) == 2 and prices[0].passage.row == prices[1].passage.row and prices[0].passage.column > 0
+    return prices[1].quoted if is_pair and prices[0].passage is not prices[1].passage else None
+
+
+def _is_called_paid(amount: Candidate[Money]) -> bool:
+    """A row that says only `Paid`."""
+    caption = amount.caption
+    return caption is not None and not amount.in_column and " " not in caption.text and caption.says("hint.paid")
 
 
 def _among(found: Sequence[Candidate[Money]], others: Sequence[Candidate[Money]]) -> list[Candidate[Money]]:

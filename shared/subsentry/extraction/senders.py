@@ -3,6 +3,7 @@
 import re
 
 from subsentry.extraction.page import Page
+from subsentry.language.names import words_of
 
 PERSONAL_DOMAINS = frozenset(
     {"126", "163", "aol", "gmail", "gmx", "googlemail", "hotmail", "icloud", "live", "me", "naver", "outlook"}
@@ -38,6 +39,16 @@ def display_name(page: Page) -> str:
     while (shorter := _without_role(page, name)) != name:
         name = shorter
     return name
+
+
+def is_a_person(page: Page) -> bool:
+    """`Lukas Brandt <lukas@…>`. A firm's name is in its domain."""
+    words, (mailbox, _at, _domain) = (
+        words_of(page.document.sender_name or ""),
+        (page.document.sender or "").partition("@"),
+    )
+    in_mailbox = any(word in mailbox for word in words if len(word) > 2)
+    return len(words) in (2, 3) and in_mailbox and not any(word in domain_of(page.document.sender) for word in words)
 
 
 def _without_role(page: Page, name: str) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 from subsentry.extraction.captions import is_generic, leading_name, names
 from subsentry.extraction.go_betweens import GoBetween
 from subsentry.extraction.page import Page
-from subsentry.extraction.parties import addressee, companies, not_addressee, parties
+from subsentry.extraction.parties import addressee, companies, companies_within, not_addressee, parties
 from subsentry.extraction.passage import Passage, Place, Quoted
 from subsentry.extraction.senders import brand_of, display_name, domain_of
 from subsentry.language.catalogue import Service, find_service, mentioned_in, services_at
@@ -89,6 +89,7 @@ def _behind(page: Page, via: GoBetween) -> Quoted[str]:
         sender,
         _item_of_company(page),
         _named(page),
+        companies_within(page.subject),
         _letterhead(page),
         names(page, "name.plan", page.down_to(Place.BODY)),
     )

@@ -21,11 +21,12 @@ NUMERIC_DATE = re.compile(r"\d(?:[-/]|\. ?| / )\d\d?(?:[-/]|\. ?| / )\d\d")
 DAYS_BEFORE_SENDING = range(-1, 4)
 US_ADDRESS = r", (?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[A-T]|N[C-Y]|O[HKR]|PA|RI|[STUVW][A-Y]),? \d{5}\b"
 
-# A company of that country that charges its sales tax, or the currency spelled out.
+# The currency spelled out, or the country's own sales tax or addresses.
 DOLLARS = {
     "AUD": r"Australian [Dd]ollars|(?s:\A(?=.*\bGST\b).*\b(?:Australia Pty|ABN:? \d))",
     "NZD": r"New Zealand [Dd]ollars",
-    "CAD": r"Canadian [Dd]ollars|\b(?:GST/HST|HST|QST|TPS|TVQ)\b[^$]{0,20}\$",
+    "CAD": r"Canadian [Dd]ollars|\b(?:GST/HST|HST|QST|TPS|TVQ)\b[^$]{0,20}\$"
+    r"|(?:Canada|ON|BC|AB|QC),? [A-Z]\d[A-Z] ?\d[A-Z]\d\b",
 }
 # An address may be the customer's, but these are the writer's own.
 BRITISH_ISSUER = r"(?:laws?\sof|[Rr]egistered\sin)\s(?:England|Scotland)|English\slaw"
@@ -92,7 +93,11 @@ def _settled_signs(text: str, locale: Locale) -> dict[str, str]:
             named,
             {spelling.get("signs", {}).get(sign)},
             {known.of_country.get(locale.country or "")},
-            {code for code, telling in DOLLARS.items() if sign in text and re.search(telling, text)},
+            {
+                code
+                for code, telling in DOLLARS.items()
+                if sign in text and re.search(telling, text) and not re.search(US_ADDRESS, text)
+            },
             {code for code, letters in scripts.items() if any(letter in text for letter in letters)},
         )
         if currency := next((fits[0] for clue in clues if len(fits := [c for c in users if c in clue]) == 1), None):
