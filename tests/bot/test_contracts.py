@@ -36,6 +36,7 @@ def test_a_term_can_be_given_later_and_outlasts_the_next_bill(chat):
     chat.say("9 June")
     assert "notice by Fri 8 May 2026" in chat.say("fix Acme notice 1 month")
     chat.on("2026-03-09").has(charges("2026-03-09", next_date="2026-04-09"))
+    chat.on("2026-04-02").has([notice("renewal_notice", "2026-04-02", next_date="2026-04-09")])
     assert "30 DAYS TO GIVE NOTICE" in chat.on("2026-04-08").check()
     assert "That starts a new term of 1 year." in chat.on("2026-06-04").check()
 
@@ -71,3 +72,27 @@ def test_a_cancellation_counts_from_the_day_that_is_given(chat):
 
 def test_why_shows_the_contract_before_its_bills(chat):
     assert chat.has(gym()).say("why acme").split("• ")[1].startswith("Mon 9 Jun 2025 — contract")
+
+
+def test_the_next_bill_is_not_taken_for_the_end_of_the_term(chat):
+    chat.say("add Gym 30 USD monthly, started 2025-06-01, next 2026-03-15, 12 month term, 1 month notice")
+    assert chat.rows()[0].renewal.cancel_by == day("2026-04-30")
+    assert "When does the term of Pool end?" in chat.say("add Pool 30 USD monthly, next 2026-03-15, 12 month term")
+    assert "next Fri 20 Mar 2026" in chat.say("20 March")
+
+
+@pytest.mark.parametrize(
+    ("texts", "on"),
+    [
+        (["cancelled Acme Gym yesterday"], "2026-03-08"),
+        (["cancelled Acme Gym", "cancelled Acme Gym on 2 March"], "2026-03-02"),
+        (["cancelled Acme Gym and Bolt on 2 March"], "2026-03-02"),
+        (["cancelled Acme Gym, ends 9 June"], "2026-03-09"),
+        (["cancelled Acme Gym yesterday, resubscribed today"], "None"),
+    ],
+)
+def test_the_day_of_a_cancellation(chat, texts, on):
+    chat.has([*gym(), *charges(BILLS, service="Bolt")]).on("2026-03-09")
+    for text in texts:
+        chat.say(text)
+    assert [str(row.cancelled_on) for row in chat.rows() if row.contract] == [on]

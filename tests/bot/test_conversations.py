@@ -315,3 +315,13 @@ def test_part_of_a_name_finds_the_way_to_cancel_but_decides_nothing(chat):
 def test_settings_take_their_usual_spellings(chat, text, field, value):
     chat.say(f"/settings {text}")
     assert getattr(chat.account.settings, field) == value
+
+
+@pytest.mark.parametrize("text", ["Acme costs too much today", "Acme costs more on 20 March", "Acme costs 12.99?"])
+def test_a_remark_corrects_nothing(chat, text):
+    chat.has(charges(PAST)).say(text)
+    assert not chat.account.decisions()
+
+
+def test_a_run_of_articles_is_answered(chat):
+    assert "not tracking" in chat.say("cancel " + "my " * 40 + "X")

@@ -86,3 +86,28 @@ def test_a_message_that_only_names_a_row_gets_its_buttons(chat):
     chat.say("trial: Netflix, 7 days")
     assert "Is it one of these?" in chat.say("ugh, Netflix again")
     assert "marked as cancelled" in chat.press("Cancelled")
+
+
+@pytest.mark.parametrize("text", ["trial: Netflix 7 days and Hulu 7 days", "trial: Netflix 7 days\ntrial: Hulu 7 days"])
+def test_trials_that_are_joined_by_a_word(chat, text):
+    chat.say(text)
+    assert trials(chat) == [("Hulu", "2026-03-08"), ("Netflix", "2026-03-08")]
+
+
+@pytest.mark.parametrize("text", ["trial: Netflix, Hulu, 7 days", "trial: Netflix 7 days, Hulu 7 days, started today"])
+def test_a_second_name_that_is_left_out_is_named(chat, text):
+    assert "Not saved: Hulu." in chat.say(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("trial: Netflix 14 days, card charged 15 March", ["Netflix"]),
+        ("试用：成都日报，7天都免费", ["成都日报"]),
+        ("trial: AT&T, 7 days", ["AT&T"]),
+        ("Netflix 3月20号到期", []),
+    ],
+)
+def test_no_trial_is_invented(chat, text, names):
+    chat.say(text)
+    assert [row.service for row in chat.rows()] == names

@@ -117,10 +117,10 @@ def test_split_divides_by_price():
     assert prices(mail, decisions=[decide("split", only_row(mail, "2026-03-20"), "2026-03-20")]) == ["5.00", "50.00"]
 
 
-def test_a_trade_word_makes_no_other_vendor():
-    mail = [
-        *charges("2026-02-09"),
-        *charges("2026-03-09", service="Acme Software"),
-        *charges("2026-03-09", service="Acme Gym"),
-    ]
-    assert sorted(len(row.charges) for row in ledger(mail, "2026-03-10").rows) == [1, 2]
+def test_a_contract_joins_the_bills_of_its_shorter_name():
+    contract = notice("contract", "2025-06-09", "Acme Software", next_date="2026-06-09")
+    assert only_row([contract, *charges("2026-03-09")], "2026-03-10").in_term
+
+
+def test_two_names_that_both_send_bills_stay_two():
+    assert len(ledger([*charges("2026-03-09"), *charges("2026-03-01", "500", "Acme Software")], "2026-03-10").rows) == 2

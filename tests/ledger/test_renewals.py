@@ -187,10 +187,11 @@ def test_a_list_gives_the_price_only_where_no_receipts_come(on, price):
     assert str(only_row(mail, on).price) == price
 
 
-@pytest.mark.parametrize(("final", "state"), [(True, "cancelled"), (False, "active")])
-def test_a_refund_ends_a_plan_only_if_it_says_so(final, state):
+@pytest.mark.parametrize(("final", "asks"), [(True, "2026-02-11"), (False, "None")])
+def test_a_refund_that_tells_of_a_cancellation_needs_confirming(final, asks):
     mail = [*charges("2026-02-09", period="P1Y"), notice("refund", "2026-02-11", price="9.99", final=final)]
-    assert only_row(mail, "2026-03-01").state == state
+    row = only_row(mail, "2026-03-01")
+    assert (row.state, str(row.cancellation_to_confirm)) == ("active", asks)
 
 
 def test_bills_outrank_the_price_in_an_undated_contract():
@@ -199,7 +200,7 @@ def test_bills_outrank_the_price_in_an_undated_contract():
     assert str(only_row([undated, *charges("2026-02-09")], "2026-03-01").price) == "9.99 USD"
 
 
-@pytest.mark.parametrize("says", [{"next_date": "2027-02-04"}, {"period": "P1Y"}])
+@pytest.mark.parametrize("says", [{"next_date": "2027-02-04"}, {}])
 def test_seats_added_up_to_the_same_renewal_are_not_its_price(says):
     year = charges("2026-02-05", "1700", period="P1Y", next_date="2027-02-05")
     row = only_row([*year, *charges("2026-08-17", "135", **says)], "2026-09-01")

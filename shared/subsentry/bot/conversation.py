@@ -9,6 +9,7 @@ from subsentry.bot.intents import Action, Intent
 from subsentry.bot.matching import (
     MOST_CHOICES,
     exact_rows,
+    name_and_day,
     name_and_value,
     named_in_part,
     near_rows,
@@ -45,7 +46,7 @@ ON_SEVERAL = (Action.CANCELLED, Action.KEEP, Action.IGNORE, Action.SNOOZE)
 HARMLESS = (Action.CANCEL, Action.WHY)
 WITH_TEXT: dict[str, Callable[[Turn, Reply, str], None]] = {
     Action.TRIAL: entries.add_trials,
-    Action.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, entries.terms_in(turn, text)),
+    Action.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, turn.terms_in(text)),
     Action.CHECK: views.upcoming_bills,
     Action.SETTINGS: guide.settings,
     Action.TIMEZONE: guide.timezone,
@@ -79,7 +80,7 @@ def answer(turn: Turn, text: str) -> tuple[Reply, str | None]:
     reply = Reply(voice_for(turn.settings.language))
     try:
         if not _answers_question(turn, reply, intent, text):
-            _carry_out(turn, reply, intent) if intent else _unknown(turn, reply, text, pasted)
+            _carry_out(turn, reply, intent, text) if intent else _unknown(turn, reply, text, pasted)
     except Refusal as refusal:
         return _refused(turn, refusal), written_in
     return reply, written_in
@@ -119,19 +120,22 @@ def _unknown(turn: Turn, reply: Reply, text: str, pasted: bool) -> None:
         guide.hint(reply)
 
 
-def _carry_out(turn: Turn, reply: Reply, intent: Intent) -> None:
-    action, name = intent.action, intent.argument
+def _carry_out(turn: Turn, reply: Reply, intent: Intent, message: str) -> None:
+    action, name, value = intent.action, intent.argument, intent.other
     if action not in ON_A_ROW:
         _do(turn, reply, action, Target(value=name))
-    elif not name or exact_rows(turn.ledger, name):
-        _find_row(turn, reply, action, name, Target(field=intent.field, value=intent.other))
-    elif action is Action.KEEP and re.fullmatch(words("all"), name.lower()):
+        return
+    if action is Action.CANCELLED:
+        name, value = name_and_day(turn, name, message)
+    elif action is Action.FIX and not intent.field and not value:
+        name, value = name_and_value(turn.ledger, name)
+    is_one_name = not name or exact_rows(turn.ledger, name)
+    if not is_one_name and action is Action.KEEP and re.fullmatch(words("all"), name.lower()):
         decisions.keep_monthly(turn, reply)
-    elif action in ON_SEVERAL and (rows := several_rows(turn.ledger, name)):
+    elif not is_one_name and action in ON_SEVERAL and (rows := several_rows(turn.ledger, name)):
         for row in rows:
-            ON_A_ROW[action](turn, reply, row, Target.of(row))
+            ON_A_ROW[action](turn, reply, row, Target.of(row, value=value))
     else:
-        name, value = name_and_value(turn, intent)
         _find_row(turn, reply, action, name, Target(field=intent.field, value=value))
 
 

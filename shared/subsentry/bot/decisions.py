@@ -30,14 +30,14 @@ def offer(reply: Reply, row: Subscription) -> None:
 
 
 def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    if row.state is State.CANCELLED:
+    if row.state is State.CANCELLED and not target.value:
         reply.say([reply.bold(row.name), " — ", row.renewal.why])
         return
     turn.decide(reply, Verb.CANCELLED, target)
     after = turn.ledger_after(reply).find(row.reference) or row
     if after.state is not State.CANCELLED:  # It was some time ago, and they have been charged since.
         reply.say(describe(after, reply), *after.reasons[:1], UNDO_HINT)
-    elif row.in_term and after.runs_until:
+    elif row.contract and after.runs_until:
         late = row.renewal.next and after.runs_until > row.renewal.next
         reply.say(
             _(
@@ -87,7 +87,7 @@ def _what_keeping_means(row: Subscription, target: Target) -> Phrase:
         return _("The price of {service} has risen since that message, so I'll still warn you.", service=row.name)
     if row.state is State.TRIAL:
         return _("Keeping {service}. When the trial ends, I'll count it as a paid plan.", service=row.name)
-    if row.cycle and not row.cycle.is_long:
+    if row.is_short:
         return _("Keeping {service}. No more warnings unless its price rises.", service=row.name)
     if target.deadline:
         return _(

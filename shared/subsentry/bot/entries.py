@@ -8,8 +8,7 @@ from datetime import date, timedelta
 from subsentry.bot.intents import Action, Terms
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
-from subsentry.bot.terms import read_terms
-from subsentry.bot.tongue import tidied, words
+from subsentry.bot.tongue import listed_in, words
 from subsentry.bot.turn import Turn
 from subsentry.bot.views import describe
 from subsentry.bot.warnings import Warnings
@@ -19,7 +18,7 @@ from subsentry.ledger.evidence import name_key
 from subsentry.model.decision import Reference, Verb
 from subsentry.model.finding import LONGEST_NAME, LONGEST_TRIAL, Finding, Kind
 from subsentry.model.mark import Mark, Topic
-from subsentry.model.period import YEAR
+from subsentry.model.period import MONTH
 from subsentry.model.phrase import Phrase, Refusal, _
 from subsentry.model.source import Channel, Source
 from subsentry.model.subscription import Subscription
@@ -27,26 +26,13 @@ from subsentry.model.subscription import Subscription
 MAIN_WARNING = 2
 
 
-def terms_in(turn: Turn, text: str) -> Terms:
-    return read_terms(text, turn.locale(text))
-
-
-def start_in(turn: Turn, text: str) -> Terms:
-    """A name and a day that lies behind us, whose year would otherwise be taken from the days ahead."""
-    terms = terms_in(turn, text)
-    day = terms.start or terms.day
-    if day and day > turn.today + timedelta(days=31) and str(day.year) not in text:
-        day = YEAR.before(day)
-    return replace(terms, start=day)
-
-
 def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
     """The terms so far with the answer added. None if the text is no answer."""
     if asked.unclear_start:
-        start = terms_in(turn, text).start or terms_in(turn, f"started {text}").start
+        start = turn.terms_in(text).start or turn.terms_in(f"started {text}").start
         if start:
             return replace(asked, start=start, unclear_start=False)
-    said = terms_in(turn, text)
+    said = turn.terms_in(text)
     names = ("length", "start", "day", "price", "period", "term", "notice")
     values = {name: value for name in names if (value := getattr(said, name))}
     if not values and not said.unclear_day and (asked.service or not said.service):
@@ -59,19 +45,28 @@ def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
 
 
 def add_trials(turn: Turn, reply: Reply, text: str) -> None:
-    for terms in _trials_in(turn, text):
+    trials = _trials_in(turn, text)
+    for terms in trials:
         add_trial(turn, reply, terms)
+    if others := [name for terms in trials for name in terms.unread if _is_a_name(name, catalogued=True)]:
+        reply.say(_("Not saved: {services}. Please send each trial in a message of its own.", services=others))
 
 
 def _trials_in(turn: Turn, text: str) -> list[Terms]:
     """Usually one. But `A 7 days, B 3 days` and `A and B both 7 days` must not lose their second."""
-    clauses = [terms_in(turn, clause) for clause in re.split(r"[,;、。]\s*(?=[^\d\s])", tidied(text)) if clause]
-    if len(clauses) > 1 and not any(map(_open_about_trial, clauses)):
+    clauses = [turn.terms_in(clause) for clause in listed_in(text)]
+    if len(clauses) > 1 and all(not _open_about_trial(one) and _is_a_name(one.service or "") for one in clauses):
         return clauses
-    terms = terms_in(turn, re.sub(words("both"), " ", text))
-    if terms.service and re.search(words("both"), text) and not _open_about_trial(terms):
-        return [replace(terms, service=name.strip()) for name in re.split(words("conjunction"), terms.service) if name]
-    return [terms_in(turn, text)]
+    both = turn.terms_in(re.sub(words("both"), " ", text))
+    names = listed_in(both.service or "")
+    if len(names) > 1 and re.search(words("both"), text) and not _open_about_trial(both):
+        return [replace(both, service=name) for name in names]
+    return [turn.terms_in(text)]
+
+
+def _is_a_name(text: str, *, catalogued: bool = False) -> bool:
+    """`remind me` is none."""
+    return find_service(text) is not None or (not catalogued and not text[:1].islower())
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
@@ -118,16 +113,28 @@ def _end_of(terms: Terms, today: date) -> date:
 
 
 def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
-    first_end = terms.term.after(terms.start) if terms.term and terms.start else terms.start
-    terms = replace(terms, period=terms.period or terms.length, day=terms.day or first_end, length=None)
+    terms = replace(terms, period=terms.period or terms.length, length=None)
+    terms = replace(terms, day=_renewal_of(terms, turn.today))
     if question := _open_about_subscription(terms):
-        reply.question = Question(Action.ADD, replace(terms, unclear_start=False))
+        reply.question = Question(
+            Action.ADD, replace(terms, unclear_start=False, asked_for_term_end=bool(terms.period))
+        )
         reply.say(question)
         return
     assert terms.day
     check_date(terms.day, turn.today)
     row = _save(turn, reply, Kind.ENTRY, terms)
     reply.say(_("Saved."), row and describe(row, reply))
+
+
+def _renewal_of(terms: Terms, today: date) -> date | None:
+    """With a term it is the term's end. A day within one period may be only the next bill, so it is asked about."""
+    if not terms.term or terms.term == terms.period:
+        return terms.day or terms.start
+    may_be_a_bill = terms.day and not terms.asked_for_term_end and terms.day <= (terms.period or MONTH).after(today)
+    if terms.day and not may_be_a_bill:
+        return terms.day
+    return terms.term.after(terms.start) if terms.start else None
 
 
 def check_date(day: date, today: date) -> None:

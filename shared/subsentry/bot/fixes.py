@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from subsentry.bot.decisions import UNDO_HINT
-from subsentry.bot.entries import check_date, check_name, terms_in
+from subsentry.bot.entries import check_date, check_name
 from subsentry.bot.intents import Action
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
@@ -63,14 +63,14 @@ def fix(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
 
 def _field_of(turn: Turn, text: str) -> Field | None:
     """`fix Netflix 12.99` names no field, but only one can be meant."""
-    terms = terms_in(turn, text)
+    terms = turn.terms_in(text)
     said = {
         Field.PRICE: terms.price or re.fullmatch(r"\d+[.,]\d\d", text),
         Field.NEXT: terms.day,
         Field.PERIOD: terms.period,
     }
     fields = [field for field, value in said.items() if value]
-    return fields[0] if len(fields) == 1 else None
+    return fields[0] if len(fields) == 1 and not terms.service else None
 
 
 def _offer_fixes(reply: Reply, row: Subscription) -> None:
@@ -101,7 +101,7 @@ def _value(turn: Turn, row: Subscription, field: Field, text: str) -> str | None
             price = _price(turn, row, text)
             return f"{price.amount} {price.currency}" if price else None
         case Field.NEXT:
-            if day := terms_in(turn, text).day:
+            if day := turn.terms_in(text).day:
                 check_date(day, turn.today)
             return day.isoformat() if day else None
         case Field.NOTICE if re.fullmatch(words("nothing"), text.lower()):

@@ -1,5 +1,6 @@
 """What a message asks for, whatever language it came in."""
 
+import dataclasses
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
@@ -69,6 +70,9 @@ class Terms:
     period: Period | None = None
     term: Period | None = None
     notice: Period | None = None
+    unread: tuple[str, ...] = dataclasses.field(default=(), compare=False)
+    """What was left over after the name."""
+    asked_for_term_end: bool = False
     unclear_start: bool = False
     """It speaks of a start that is no one day: "started last week", or an ambiguous 03/04."""
     unclear_day: bool = False

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 from difflib import SequenceMatcher
 
-from subsentry.bot.entries import start_in
-from subsentry.bot.intents import Action, Intent
-from subsentry.bot.tongue import EDGE, words
+from subsentry.bot.tongue import EDGE, listed_in, words
 from subsentry.bot.turn import Turn
 from subsentry.language.catalogue import find_service
 from subsentry.language.names import words_of
 from subsentry.language.spelling import lowered
 from subsentry.ledger.book import Ledger
 from subsentry.ledger.evidence import name_key
+from subsentry.model.period import DAY, YEAR
 from subsentry.model.subscription import Subscription
 
 MOST_CHOICES = 8
@@ -48,8 +48,7 @@ def row_mentioned(ledger: Ledger, text: str) -> Subscription | None:
 
 def several_rows(ledger: Ledger, names: str) -> list[Subscription]:
     """For `Netflix, Spotify and iCloud`. Nothing unless each name spells one row."""
-    parts = re.split(f"[,、&]|{words('conjunction')}", lowered(names))
-    found = [exact_rows(ledger, part) for part in map(str.strip, parts) if part]
+    found = [exact_rows(ledger, name) for name in listed_in(names)]
     return [rows[0] for rows in found] if all(len(rows) == 1 for rows in found) else []
 
 
@@ -66,15 +65,25 @@ def near_rows(ledger: Ledger, name: str) -> Sequence[Subscription]:
     return sorted(near, key=lambda row: (not row.listed, -likeness(row)))
 
 
-def name_and_value(turn: Turn, intent: Intent) -> tuple[str, str]:
-    """The name and the value in `cancelled Acme on 1 March` and `fix Acme 12.99`."""
-    name = intent.argument
-    if intent.action is Action.CANCELLED:
-        terms = start_in(turn, name)
-        if terms.service and terms.start and terms.start <= turn.today:
-            return terms.service, terms.start.isoformat()
-    elif intent.action is Action.FIX and not intent.field and not intent.other:
-        for space in reversed([at for at, char in enumerate(name) if char == " "]):
-            if exact_rows(turn.ledger, name[:space]):
-                return name[:space], name[space + 1 :]
-    return name, intent.other
+def name_and_day(turn: Turn, name: str, message: str) -> tuple[str, str]:
+    """Of `cancelled Acme on 1 March`. The day is empty unless one is given that is not the plan's end."""
+    terms = turn.terms_in(name)
+    day = terms.start or terms.day
+    if exact_rows(turn.ledger, name) or not (terms.service and day) or terms.unread:
+        return name, DAY.before(turn.today).isoformat() if re.search(words("yesterday"), lowered(message)) else ""
+    if re.search(f"{words('end_before')}|{words('end_after')}", lowered(name)):
+        return terms.service, ""
+    # A day with no year is read as one to come.
+    day = YEAR.before(day) if day > turn.today + timedelta(days=31) and str(day.year) not in name else day
+    return terms.service, day.isoformat() if day <= turn.today else ""
+
+
+def name_and_value(ledger: Ledger, text: str) -> tuple[str, str]:
+    """Of `fix Acme 12.99`."""
+    spaces = (at for at in reversed(range(len(text))) if text[at] == " ")
+    end = (
+        len(text)
+        if exact_rows(ledger, text)
+        else next((at for at in spaces if exact_rows(ledger, text[:at])), len(text))
+    )
+    return text[:end], text[end + 1 :]

@@ -44,7 +44,7 @@ def read_terms(text: str, locale: Locale) -> Terms:
     _take_lengths(sheet)
     take_named_days(sheet)
     _take_bare_numbers(sheet)
-    service = _service(sheet, known)
+    service, unread = _service(sheet, known)
     find_the_start(sheet)
     start, day, length = _only(sheet.starts), _only(sheet.days), _only(sheet.lengths)
     unclear_day = bool((sheet.days and not day) or (sheet.lengths and not length))
@@ -57,6 +57,7 @@ def read_terms(text: str, locale: Locale) -> Terms:
         _only(sheet.periods),
         _only(sheet.terms),
         _only(sheet.notices),
+        unread,
         unclear_start=bool(sheet.starts and not start),
         unclear_day=unclear_day or _disagree(start, length, day, locale.today),
     )
@@ -140,10 +141,10 @@ def _take_bare_numbers(sheet: Sheet) -> None:
             sheet.note(None, False, *match.span())
 
 
-def _service(sheet: Sheet, known: str) -> str | None:
-    """The first thing left over. A later one that speaks of time was not understood."""
+def _service(sheet: Sheet, known: str) -> tuple[str | None, tuple[str, ...]]:
+    """The first thing left over, and the others. A later one that speaks of time was not understood."""
     text = known + sheet.text[len(known) :]
-    name = ""
+    name, unread = "", []
     for part in re.split(BREAK, text):
         piece = part.strip(EDGES) if name else _without_filler(part)
         low = lowered(piece)
@@ -153,14 +154,16 @@ def _service(sheet: Sheet, known: str) -> str | None:
             piece = _without_filler(piece[: marker.start()])
         elif name and re.search(rf"\d|{words('unit')}", low):
             sheet.days.append(None)
+        elif name and any(map(str.isalpha, rest := _without_filler(piece))):
+            unread.append(rest)
         name = name or piece
-    return name if any(map(str.isalnum, name)) else None
+    return name if any(map(str.isalnum, name)) else None, tuple(unread)
 
 
 @cache
 def _filler() -> re.Pattern[str]:
     either = words("filler")
-    return re.compile(rf"^(?:{either}|(?P<small>{words('small')}(?!\d)))(?![.+]\w)|(?:{either}|{words('trailing')})$")
+    return re.compile(rf"^(?:{either}|(?P<small>{words('small')}(?!\d)))(?![.+&]\w)|(?:{either}|{words('trailing')})$")
 
 
 def _without_filler(piece: str) -> str:

@@ -65,6 +65,14 @@ def words(key: str, language: str | None = None) -> str:
     return f"{EDGE}(?:{'|'.join(pattern_of(f'<{key}>', code) for code in codes) or '(?!)'}){EDGE}"
 
 
+def listed_in(text: str) -> list[str]:
+    """The items of `A, B and C`. A comma before a number parts no items."""
+    text = tidied(text)
+    breaks = re.finditer(rf"[,;、。](?! ?\d)| & |{words('conjunction')}|{words('trial')} ?:", lowered(text))
+    edges = [0, *(edge for match in breaks for edge in match.span()), len(text)]
+    return [item for start, end in zip(edges[::2], edges[1::2], strict=True) if (item := text[start:end].strip())]
+
+
 def language_of(text: str, names: Sequence[str] = ()) -> str | None:
     """A language's code, `other` for one that Subsentry does not speak, or None when the text does not tell."""
     sample = lowered(tidied(text[:LONGEST_SAMPLE]))

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
+from subsentry.bot.intents import Terms
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
+from subsentry.bot.terms import read_terms
 from subsentry.language.currencies import currencies
 from subsentry.language.locale import Locale, locale_of
 from subsentry.language.zones import country_of
@@ -69,6 +71,9 @@ class Turn:
             deadline=target.deadline,
         )
         reply.decisions.append(decision)
+
+    def terms_in(self, text: str) -> Terms:
+        return read_terms(text, self.locale(text))
 
     def locale(self, text: str) -> Locale:
         """Where the user lives settles 03/04 for them, as a sender's country does for a mail."""

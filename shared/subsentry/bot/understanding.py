@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 
 from subsentry.bot.intents import Action, Intent
 from subsentry.bot.terms import read_terms
@@ -115,7 +115,8 @@ def _readings(message: str) -> Iterator[_Reading]:
         for text in _without_politeness(message, language):
             low = lowered(text)
             for phrase in _phrases(language):
-                match = None if is_question and phrase.action in STATEMENTS else phrase.pattern.fullmatch(low)
+                is_statement = phrase.action in STATEMENTS or "price" in phrase.slots
+                match = None if is_question and is_statement else phrase.pattern.fullmatch(low)
                 if match and (reading := _reading(phrase, match, text)):
                     yield reading
 
@@ -155,6 +156,8 @@ def _phrase(action: Action, template: str, language: str, shared: bool) -> _Phra
     def slot(match: re.Match[str]) -> str:
         if match[1] == "field":
             return f"({'|'.join(words(field, language) for field in Field)})"
+        if match[1] == "price":
+            return r"([^\d ]{0,3} ?\d[\d.,]* ?[^\d ]{0,5})"
         if match[1] == "length":
             return r"([^,]{1,13}?)"
         return r"(\d.{0,12}?)" if match[1] == "days" else f"{EDGE}(?![.+]\\w)(.+?){EDGE}"
@@ -179,8 +182,8 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
         name = f"{name}, {slots['length']}".lstrip(", ")
     terms = ", ".join(typed.strip(" ,:、") for slot, typed in filled if slot == "terms")
     field = next((f for f in Field if re.fullmatch(words(f, language), lowered(slots.get("field", "")))), None)
-    value = (slots.get("value") or slots.get("title", "")).strip(QUOTES)
-    field = Field.NAME if "title" in slots else field
+    value = (slots.get("value") or slots.get("title") or slots.get("price", "")).strip(QUOTES)
+    field = Field.NAME if "title" in slots else Field.PRICE if "price" in slots else field
     intent = Intent(phrase.action, name or terms or days, second or value, field, language)
     if phrase.action is Action.SETTINGS or (phrase.action in (Action.TIMEZONE, Action.LANGUAGE) and intent.other):
         intent = replace(intent, argument=intent.other, other="")
@@ -189,6 +192,7 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
     )
 
 
+@lru_cache(maxsize=512)  # It calls itself for each article, on what it then goes on with.
 def _bare_name(typed: str, language: str) -> str:
     """`my Netflix trial` is `Netflix`, but `Le Monde` keeps its article."""
     # Only in lower case is a closing `today` no part of the name.

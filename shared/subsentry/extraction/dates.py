@@ -99,6 +99,13 @@ class Dates:
             if (end := ends.get(start.passage.row)) and (period := period_between(start.value, end.value))
         ]
 
+    def are_only_prorated(self) -> bool:
+        """It pays for the rest of a period, whatever the plan is called."""
+        rows = {passage.row for passage in self._page.saying("topic.proration")}
+        partial = (r for p in self._page.passages if p.row in rows for r in p.ranges if not period_between(*r.value))
+        plans = (p for p in self._page.down_to(Place.BODY) if p.row not in rows and p.is_heading and p.periods)
+        return bool(rows) and any(partial) and not any(plans) and not self.cycles()
+
     def trial_range_end(self) -> Quoted[date] | None:
         for passage in self._page.passages:
             if passage.ranges and any(p.says("topic.trial") for p in (passage, *passage.before)):

@@ -180,7 +180,7 @@ class PageReader:
         period = priced["period"] or self.dates.period_paid_for(charged)
         renews = self.dates.ahead(later, "next") or self._paid_until(later) or self.dates.one_period_on(charged, period)
         return priced | {
-            "period": self.periods.confirmed_by(charged, renews) or period,
+            "period": None if self.dates.are_only_prorated() else self.periods.confirmed_by(charged, renews) or period,
             "date": charged,
             "next_date": renews,
             "next_price": announced if announced and price and announced.value != price.value else None,

@@ -147,7 +147,9 @@ class Cues:
         told = [p for event in EVENTS if event not in ("bill", "signup") for p in self._passages.get(event, [])]
         if self.strength("offer"):
             return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_particular(p)) for p in told)
-        told += [passage for passages in self._hinted.values() for passage in passages]
+        # Adverts explain what a trial would lead to, but with no day or sum that is the reader's.
+        told = [p for p in told if p.place is Place.SUBJECT or _is_particular(p) or p.amounts]
+        told += [p for passages in self._hinted.values() for p in passages if _is_particular(p) or p.amounts]
         bills = [p for event in ("bill", "signup") for p in self._passages.get(event, []) if p.place is Place.SUBJECT]
         return not any(map(_is_the_readers_own, told + bills))
 
@@ -196,7 +198,8 @@ def _is_dated(passage: Passage) -> bool:
 
 
 def _is_particular(passage: Passage) -> bool:
-    return _is_dated(passage) or (passage.says("hint.card") and passage.says("tone.yours"))
+    has_begun = passage.says("event.trial") and passage.says("topic.beginning") and not passage.says("event.offer")
+    return _is_dated(passage) or ((has_begun or passage.says("hint.card")) and passage.says("tone.yours"))
 
 
 def _is_the_readers_own(passage: Passage) -> bool:

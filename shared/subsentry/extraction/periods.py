@@ -14,6 +14,7 @@ from subsentry.model.finding import LONGEST_TRIAL
 from subsentry.model.money import Money
 from subsentry.model.period import WEEK, Period
 
+YEARS = frozenset(map(str, range(1, 11)))
 LONGEST_FIELD = 16
 """`Term: 1 year` on an item is its period. `Minimum term: 12 months` is not."""
 
@@ -90,9 +91,19 @@ class Periods:
             is_priced = length.start == 0 and len(length.passage.amounts) == 1 and not length.passage.dates
             if length.passage.is_heading and (is_priced or length.passage.text[length.start - 1 : length.start] == "("):
                 yield MENTIONED, length.quoted
+        yield from ((MENTIONED, length) for length in self._lengths_in_cells())
         for length in filter(self._is_own, labelled(self.lengths, "first_term")):
             if length.in_column or len(length.passage.text) <= LONGEST_FIELD:
                 yield MENTIONED, length.quoted
+
+    def _lengths_in_cells(self) -> Iterator[Quoted[Period]]:
+        """On a priced line of a table: `12 months`, or `1` under `Years`."""
+        priced = {c.passage.row for c in self._prices.all if c.passage.column}
+        for cell in (passage for passage in self._page.down_to(Place.BODY) if passage.row in priced and passage.column):
+            if cell.above and cell.above.says("length.years") and cell.text in YEARS:
+                yield Quoted(Period(int(cell.text), "Y"), f"{cell.above.quote()} {cell.text}")
+            elif not cell.above:
+                yield from (Quoted(f.value, cell.text) for f in cell.lengths if f.end - f.start == len(cell.text))
 
     def _is_own(self, found: Candidate[Period] | Candidate[Money]) -> bool:
         passage = found.passage

@@ -120,7 +120,7 @@ def _catalogued(page: Page) -> Iterator[Quoted[str]]:
     if not sold_here:
         return
     for passage in (page.subject, page.passage_of(display_name(page)), *page.down_to(Place.OPENING)[1:]):
-        if not passage.says("event.offer"):
+        if not passage.says("event.offer", "topic.aside"):
             yield from (Quoted(s.name, passage.quote()) for s in mentioned_in(passage.text) if s.id in sold_here)
 
 

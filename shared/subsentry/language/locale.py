@@ -25,7 +25,7 @@ US_ADDRESS = r", (?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[A-T]|N[C-Y]
 DOLLARS = {
     "AUD": r"Australian [Dd]ollars|(?s:\A(?=.*\bGST\b).*\b(?:Australia Pty|ABN:? \d))",
     "NZD": r"New Zealand [Dd]ollars",
-    "CAD": r"Canadian [Dd]ollars|\b(?:GST/HST|HST|QST|TPS|TVQ)\b[^$]{0,20}\$"
+    "CAD": r"Canadian [Dd]ollars|\b(?:HST|QST|TVQ)(?: included|\b[^$]{0,20}\$)"
     r"|(?:Canada|ON|BC|AB|QC),? [A-Z]\d[A-Z] ?\d[A-Z]\d\b",
 }
 # An address may be the customer's, but these are the writer's own.

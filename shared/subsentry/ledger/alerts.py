@@ -103,7 +103,7 @@ def _stands_confirmed(row: Subscription, mark: Mark) -> bool:
 def _is_silenced(row: Subscription, mark: Mark) -> bool:
     if not row.kept:
         return False
-    if mark.topic is Topic.TRIAL or (row.cycle and not row.cycle.is_long):
+    if mark.topic is Topic.TRIAL or row.is_short:
         return True
     renews = row.renewal.stoppable if mark.topic is Topic.DEADLINE else mark.day
     return bool(renews and row.kept_deadline and _near(renews, row.kept_deadline, row))

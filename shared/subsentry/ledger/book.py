@@ -9,12 +9,13 @@ from functools import cached_property
 from subsentry.language.catalogue import find_service
 from subsentry.ledger.choices import Choices, in_force, withdrawn_documents
 from subsentry.ledger.collector import collector_paused
-from subsentry.ledger.evidence import Evidence, by_vendor, name_key
+from subsentry.ledger.evidence import Evidence, name_key
 from subsentry.ledger.grouping import rows_of, split
 from subsentry.ledger.history import History, merged
 from subsentry.ledger.references import Directory
 from subsentry.ledger.row import Row
 from subsentry.ledger.status import with_status
+from subsentry.ledger.vendors import by_vendor
 from subsentry.model.decision import Decision, Reference, Verb
 from subsentry.model.finding import Kind
 from subsentry.model.settings import Settings

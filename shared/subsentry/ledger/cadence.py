@@ -93,7 +93,7 @@ def _on_cycle(last: Payment, payment: Payment, following: Payment | None, period
     if step(last.taken, payment.taken, period):
         return True
     if payment.states_its_cycle:
-        return not _tops_up(last, payment, period)
+        return not _tops_up(last, payment)
     if following and step(last.taken, following.taken, period):
         return False
     if following and step(payment.taken, following.taken, period):
@@ -102,15 +102,11 @@ def _on_cycle(last: Payment, payment: Payment, following: Payment | None, period
     return cycles > 2 or (cycles > 1 and same_price(last, payment))
 
 
-def _tops_up(last: Payment, payment: Payment, period: Period) -> bool:
+def _tops_up(last: Payment, payment: Payment) -> bool:
     """It pays for more seats up to the same renewal, and does not say what that will cost."""
     ours, theirs = last.finding.next_date, payment.finding.next_date
-    if payment.finding.next_price:
-        return False
-    if theirs:
-        return ours is not None and abs((ours - theirs).days) <= 1
     cheaper = bool(last.price and payment.price and last.price.dearer_than(payment.price))
-    return cheaper and payment.finding.period == last.finding.period and payment.taken < period.after(last.taken)
+    return bool(ours and theirs and abs((ours - theirs).days) <= 1 and cheaper and not payment.finding.next_price)
 
 
 def same_price(a: Payment, b: Payment) -> bool:

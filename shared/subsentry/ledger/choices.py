@@ -53,11 +53,13 @@ class Choices:
         evidence, read = self.history.evidence, READINGS[field]
         corrected = next((item for item in evidence if item.source.id == fix.row.latest), None)
         corrected_on = corrected.day if corrected else fix.day
-        # A bill's next date says nothing against the end of a term.
+        # The date of the next bill says nothing against the end of a term.
         ends_a_term = field is Field.NEXT and bool(self.history.of_kind(Kind.CONTRACT) or self.fix(Field.TERM))
         misread, newer = None, []
         for item in evidence:
-            if (value := read(item.finding)) is None or (ends_a_term and item.kind is Kind.CHARGE):
+            if (value := read(item.finding)) is None or (
+                ends_a_term and not (item.kind is Kind.CONTRACT or item.finding.term)
+            ):
                 continue
             if item.typed and item.source.first_seen > fix.at:
                 return None

@@ -49,7 +49,7 @@ def ending_of(
     bound_until: Callable[[date], date | None],
 ) -> Ending:
     """`bound_until` gives the end of the contract term that a cancellation on some day could stop."""
-    mails = [notice for notice in history.notices if notice.cancels]
+    mails = [n for n in history.of_kind(Kind.CANCELLATION, Kind.REFUND) if n.kind is not Kind.REFUND or n.finding.final]
     known = [Cancellation(mail.day, mail.finding.next_date) for mail in mails if _believed(mail)]
     if said := choices.last(Verb.CANCELLED):
         day = date.fromisoformat(said.value) if said.value else said.day
@@ -75,7 +75,8 @@ def ending_of(
 
 
 def _believed(mail: Evidence) -> bool:
-    return mail.source.authentic and not mail.doubtful
+    """What a refund says is cancelled may be an add-on or a duplicate."""
+    return mail.kind is Kind.CANCELLATION and mail.source.authentic and not mail.doubtful
 
 
 def _to_confirm(mails: list[Evidence], last: Cancellation | None, billing: Billing, choices: Choices) -> date | None:

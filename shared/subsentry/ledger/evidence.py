@@ -1,7 +1,5 @@
-"""Findings in an order that does not depend on how they arrived, sorted by vendor."""
+"""Findings with their days, in an order that does not depend on how they arrived."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -18,10 +16,6 @@ LONGEST_PERIOD = Period(30, "Y")
 CLOCK_SKEW = timedelta(days=2)
 FURTHEST_DEBIT = timedelta(days=45)
 
-# A contract is with "Acme Software", and its invoices come from "Acme".
-TRADE_WORDS = re.compile(
-    "(?:software|systems|technologies|technology|solutions|services|group|holdings|international|europe|ireland|uk)+$"
-)
 
 name_key = lru_cache(maxsize=4096)(vendor_key)
 
@@ -47,10 +41,6 @@ class Evidence:
         return self.source.channel is Channel.TYPED or self.kind is Kind.ENTRY
 
     @property
-    def cancels(self) -> bool:
-        return self.kind is Kind.CANCELLATION or (self.kind is Kind.REFUND and self.finding.final)
-
-    @property
     def listed(self) -> bool:
         """A line of an imported list."""
         return self.kind is Kind.ENTRY and self.source.channel is not Channel.TYPED
@@ -66,16 +56,7 @@ def in_order(evidence: Iterable[Evidence]) -> list[Evidence]:
     return sorted(evidence, key=lambda item: item.order)
 
 
-def by_vendor(sources: Iterable[Source], today: date) -> dict[str, list[Evidence]]:
-    vendors: dict[str, list[Evidence]] = defaultdict(list)
-    for item in _evidence(sources, today):
-        vendors[item.vendor].append(item)
-    for longer, shorter in _longer_names(vendors).items():
-        vendors[shorter] += vendors.pop(longer)
-    return {vendor: in_order(vendors[vendor]) for vendor in sorted(vendors)}
-
-
-def _evidence(sources: Iterable[Source], today: date) -> Iterator[Evidence]:
+def evidence_in(sources: Iterable[Source], today: date) -> Iterator[Evidence]:
     for source in {source.id: source for source in sources}.values():
         for finding in map(_plausible, source.findings):
             sent = source.date if source.date and EARLIEST <= source.date <= LATEST else None
@@ -111,19 +92,3 @@ def _plausible(finding: Finding) -> Finding:
         ]
     )
     return replace(finding, **dict.fromkeys(absurd)) if absurd else finding  # type: ignore[arg-type]
-
-
-def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
-    """One sender that signs as "Acme" and as "Acme Cloud" is one vendor. Maps each longer name to the shortest."""
-    domains: dict[str, set[str]] = defaultdict(set)
-    for vendor, evidence in vendors.items():
-        for item in evidence:
-            if item.source.sender and not item.finding.via and not item.finding.catalogue_id:
-                domains[item.source.sender.rpartition("@")[2]].add(vendor)
-    shortest = {name: short for name in vendors if (short := TRADE_WORDS.sub("", name)) != name and short in vendors}
-    for _domain, names in sorted(domains.items()):
-        for name in names:
-            if prefix := next((name[:end] for end in range(3, len(name)) if name[:end] in names), None):
-                shortest.setdefault(name, prefix)
-    # Longest first, so that a chain of names ends up under its shortest.
-    return {name: shortest[name] for name in sorted(shortest, key=lambda name: (-len(name), name))}

@@ -66,7 +66,7 @@ def _with_notices(vendor: str, lanes: Sequence[list[Payment]], notices: Sequence
             by_account[_account(row)] = row
             continue
         best, row = max(scored, key=lambda pair: pair[0])
-        if notice.cancels:
+        if notice.kind is Kind.CANCELLATION:
             tied = sum(score == best for score, _row in scored) > 1
             notice = replace(notice, doubtful=tied or other_product(_latest(row, "plan"), notice.finding.plan))
         row.notices.append(notice)
@@ -113,7 +113,7 @@ def _was_running(row: History, trial: Evidence) -> bool:
     rhythm = rhythm_of(before) if before else None
     if not rhythm or rhythm.period.after(before[-1].taken) < start:
         return False
-    return not any(n.cancels and n.day >= before[-1].day for n in row.notices[-RECENT:])
+    return not any(n.kind is Kind.CANCELLATION and n.day >= before[-1].day for n in row.notices[-RECENT:])
 
 
 def _fit(row: History, notice: Evidence) -> tuple[bool, ...]:

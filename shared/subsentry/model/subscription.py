@@ -168,6 +168,11 @@ class Subscription:
         return self.cycle.is_long if self.cycle else self.in_term
 
     @property
+    def is_short(self) -> bool:
+        """With no known period, a plan is neither short nor long."""
+        return self.cycle is not None and not self.cycle.is_long
+
+    @property
     def takes_notice(self) -> bool:
         return self.notice is not None and self.notice.days > 1 and self.auto_renews is not False
 
