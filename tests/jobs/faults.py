@@ -18,7 +18,7 @@ CHATS = (1, 2)
 # As the queues wait. It outlasts every lease.
 UNTIL_THE_RETRY = timedelta(minutes=12)
 # Instants, and the random part of addresses, links, and their lookups.
-VARYING = re.compile(r"T\d\d:\d\d:\d\d|\b[0-9a-f]{20}(?=@)|(?<=\"address\":\")\w+|\b[0-9a-f]{32}\b")
+VARYING = re.compile(r"T\d\d:\d\d:\d\d(?:\.\d+)?|\b[0-9a-f]{20}(?=@)|(?<=\"address\":\")\w+|\b[0-9a-f]{32}\b")
 
 
 class Fault:
