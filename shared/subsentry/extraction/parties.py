@@ -62,7 +62,7 @@ def not_addressee(page: Page) -> list[Passage]:
 def addressee(page: Page) -> set[Passage]:
     """A label such as `Bill to` and what it points at: a company below it, else whatever stands beside it."""
     found: set[Passage] = set()
-    for label in (*page.saying("name.customer"), *page.saying("name.address")):
+    for label in (p for p in (*page.saying("name.customer"), *page.saying("name.address")) if p is not page.subject):
         nearby = page.passages[label.index + 1 : label.index + 12]
         below = next((p for p in nearby if (p.row, p.column) == (label.row + 1, label.column)), None)
         if below and is_generic(page, label.text) and _company_in(below):
