@@ -2,8 +2,8 @@
 
 atheris is no dependency of the project, so give it an environment of its own:
 
-    python -m venv /tmp/fuzz && /tmp/fuzz/bin/pip install atheris -e .
-    /tmp/fuzz/bin/python tools/fuzz.py TARGET [libFuzzer flags]
+    python -m venv .venv-fuzz && .venv-fuzz/bin/pip install atheris -e .
+    .venv-fuzz/bin/python tools/fuzz.py TARGET [libFuzzer flags]
 
 For example `mail -max_total_time=300`, or `mail crash-<hash>` to repeat a failure. Keep each failure as a test.
 """
