@@ -55,13 +55,16 @@ def take_days_of_month(sheet: Sheet) -> None:
         months = [ahead for key, ahead in MONTHS.items() if sheet.marked(key, *span)]
         is_start = sheet.marked("start", *sheet.widened(*span))
         number = int(match[1] or 31)
-        days = (
-            [MONTH.after(today, ahead, number) for ahead in months or (0, -1 if is_start else 1)]
-            if today and 1 <= number <= 31
-            else []
-        )
-        fitting = (day for day in days if months or day == today or (day < (today or day)) == is_start)
-        sheet.note(next(fitting, None), is_start, *(span if is_start else sheet.widened(*span)))
+        day = _day_of_month(number, today, next(iter(months), None), is_start) if today and 1 <= number <= 31 else None
+        sheet.note(day, is_start, *(span if is_start else sheet.widened(*span)))
+
+
+def _day_of_month(number: int, today: date, months_ahead: int | None, is_start: bool) -> date:
+    """With no month named, a start is the last such day and an end the next."""
+    day = MONTH.after(today, months_ahead or 0, number)
+    if months_ahead is not None or day == today or (day < today) == is_start:
+        return day
+    return MONTH.after(today, -1 if is_start else 1, number)
 
 
 def take_vague_times(sheet: Sheet) -> None:
@@ -108,9 +111,11 @@ def _named_day(name: str, today: date, past: bool) -> date | None:
 def find_the_start(sheet: Sheet) -> None:
     """In `a 7 day trial today`, today is no end. A later day that does not fit the length may be either."""
     today = sheet.locale.today
-    for day in sheet.bare_days if today and sheet.lengths and not sheet.starts else ():
-        if today and day <= today:
+    if not today or not sheet.lengths or sheet.starts:
+        return
+    for day in sheet.bare_days:
+        if day <= today:
             sheet.days.remove(day)
             sheet.starts.append(day)
-        elif today and abs((day - sheet.lengths[0].after(today)).days) > 1:
+        elif abs((day - sheet.lengths[0].after(today)).days) > 1:
             sheet.days.append(None)

@@ -48,25 +48,26 @@ def add_trials(turn: Turn, reply: Reply, text: str) -> None:
     trials = _trials_in(turn, text)
     for terms in trials:
         add_trial(turn, reply, terms)
-    if others := [name for terms in trials for name in terms.unread if _is_a_name(name, catalogued=True)]:
+    if others := [name for terms in trials for name in terms.unread if find_service(name)]:
         reply.say(_("Not saved: {services}. Please send each trial in a message of its own.", services=others))
 
 
 def _trials_in(turn: Turn, text: str) -> list[Terms]:
     """Usually one. But `A 7 days, B 3 days` and `A and B both 7 days` must not lose their second."""
-    clauses = [turn.terms_in(clause) for clause in listed_in(text)]
-    if len(clauses) > 1 and all(not _open_about_trial(one) and _is_a_name(one.service or "") for one in clauses):
-        return clauses
-    both = turn.terms_in(re.sub(words("both"), " ", text))
-    names = listed_in(both.service or "")
-    if len(names) > 1 and re.search(words("both"), text) and not _open_about_trial(both):
-        return [replace(both, service=name) for name in names]
+    if len(items := listed_in(text)) > 1:
+        clauses = [turn.terms_in(item) for item in items]
+        if all(not _open_about_trial(one) and _is_a_name(one.service or "") for one in clauses):
+            return clauses
+    if re.search(words("both"), text):
+        both = turn.terms_in(re.sub(words("both"), " ", text))
+        if len(names := listed_in(both.service or "")) > 1 and not _open_about_trial(both):
+            return [replace(both, service=name) for name in names]
     return [turn.terms_in(text)]
 
 
-def _is_a_name(text: str, *, catalogued: bool = False) -> bool:
+def _is_a_name(text: str) -> bool:
     """`remind me` is none."""
-    return find_service(text) is not None or (not catalogued and not text[:1].islower())
+    return find_service(text) is not None or not text[:1].islower()
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:

@@ -108,7 +108,7 @@ def _contacts(page: Page, via: GoBetween | None) -> Facts:
     """A go-between's address does not reach the vendor."""
     if page.document.failed_dmarc:
         return {}
-    from_via = via is not None and (via.sent(page.document.sender) or via.is_called(page.document.sender_name or "-"))
+    from_via = via is not None and via.wrote(page.document)
     return {"cancel_url": contacts.cancel_url(page), "contact": None if from_via else contacts.contact(page)}
 
 

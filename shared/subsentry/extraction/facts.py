@@ -26,8 +26,8 @@ class PageReader:
         self.page = page
         self.cues = Cues(page)
         self.prices = Prices(page)
-        total = self.prices.stated_total()
-        self._total = total.value if total else None
+        self._stated_total = self.prices.stated_total()
+        self._total = self._stated_total.value if self._stated_total else None
 
     # Most pages are refused before any of these is needed.
 
@@ -58,8 +58,7 @@ class PageReader:
     @property
     def lists_a_total(self) -> bool:
         """As a field, and not in passing."""
-        total = self.prices.stated_total()
-        return total is not None and len(total.words) <= LONGEST_HEADING
+        return self._stated_total is not None and len(self._stated_total.words) <= LONGEST_HEADING
 
     def refuses(self) -> bool:
         return self.cues.refuse(self._total)
@@ -143,9 +142,8 @@ class PageReader:
         costs_nothing = not (paid and paid.value.amount) if self._total or self.cues.strength("paid") else True
         if kinds and kinds[0].value is Kind.CHARGE and costs_nothing:
             return [self._trial_signed_up() or kinds[0], *kinds[1:2]]
-        total = self.prices.stated_total()
-        if not kinds and total and self.lists_a_total:
-            return [Quoted(Kind.CHARGE, total.words)]
+        if not kinds and self._stated_total and self.lists_a_total:
+            return [Quoted(Kind.CHARGE, self._stated_total.words)]
         # The refund of an order is not a receipt for it, so a kind that is said outright gets no second guess.
         return (
             kinds[:1]

@@ -9,6 +9,7 @@ from importlib.resources import files
 from subsentry.extraction.page import Page
 from subsentry.extraction.senders import brand_of, domain_of
 from subsentry.language.names import vendor_key
+from subsentry.reading.document import Document
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class GoBetween:
 
     def sent(self, address: str | None) -> bool:
         return not _names_of(address).isdisjoint(self.senders)
+
+    def wrote(self, document: Document) -> bool:
+        return self.sent(document.sender) or self.is_called(document.sender_name or "-")
 
     def is_called(self, name: str) -> bool:
         return vendor_key(name) in map(vendor_key, (self.name, *self.aliases, *self.senders))

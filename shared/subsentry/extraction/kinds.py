@@ -30,6 +30,9 @@ EVENTS = {
     "signup": (Kind.CHARGE, 0.8),
 }
 
+TITLES = ("bill", "signup")
+"""These name a kind of mail, and adverts use them too. The other events tell that something happened."""
+HAPPENINGS = tuple(event for event in EVENTS if event not in TITLES)
 PERSONAL = ("failure", "cancellation", "price_change")
 """Articles tell of these too, but of other people's."""
 LONGEST_TITLE = 32
@@ -74,7 +77,7 @@ class Cues:
 
     def refuse(self, total: Money | None) -> bool:
         """Whether it is a promotion or other mail that only talks of money."""
-        own = max(self.strength(event) for event in EVENTS if event not in ("bill", "signup"))
+        own = max(map(self.strength, HAPPENINGS))
         if self._page.saying("tone.elsewhere") or self._is_about_something_else(total, own):
             return True
         if total and (self.strength("paid") or self.suggests("paid") or self.in_subject("bill")):
@@ -90,13 +93,13 @@ class Cues:
         hinted = max(
             (_weight(told) for event, told in self._hinted.items() if event not in ("paid", "renewal")), default=0
         )
-        return self.strength("offer") > max(own, hinted) and not self.in_subject("bill", "signup")
+        return self.strength("offer") > max(own, hinted) and not self.in_subject(*TITLES)
 
     def _is_pitch(self) -> bool:
         """Only the subject can outweigh words for strangers, and nothing the mark that the law puts on adverts."""
         if _ADVERT_MARK.search(self._page.subject.text):
             return True
-        told = self.in_subject(*(event for event in EVENTS if event not in ("bill", "signup")))
+        told = self.in_subject(*HAPPENINGS)
         return not told and any(passage.place >= Place.BODY for passage in self._page.saying("tone.pitch"))
 
     def _is_about_something_else(self, total: Money | None, own: float) -> bool:
@@ -144,13 +147,13 @@ class Cues:
             mailbox.says("sender.broadcast") and not _is_the_readers_own(page.subject)
         ):
             return True
-        told = [p for event in EVENTS if event not in ("bill", "signup") for p in self._passages.get(event, [])]
+        told = [p for event in HAPPENINGS for p in self._passages.get(event, [])]
         if self.strength("offer"):
             return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_particular(p)) for p in told)
         # Adverts explain what a trial would lead to, but with no day or sum that is the reader's.
         told = [p for p in told if p.place is Place.SUBJECT or _is_particular(p) or p.amounts]
         told += [p for passages in self._hinted.values() for p in passages if _is_particular(p) or p.amounts]
-        bills = [p for event in ("bill", "signup") for p in self._passages.get(event, []) if p.place is Place.SUBJECT]
+        bills = [p for event in TITLES for p in self._passages.get(event, []) if p.place is Place.SUBJECT]
         return not any(map(_is_the_readers_own, told + bills))
 
     def kinds(self, total: Money | None) -> list[Quoted[Kind]]:

@@ -43,10 +43,8 @@ def display_name(page: Page) -> str:
 
 def is_a_person(page: Page) -> bool:
     """`Lukas Brandt <lukas@…>`. A firm's name is in its domain."""
-    words, (mailbox, _at, _domain) = (
-        words_of(page.document.sender_name or ""),
-        (page.document.sender or "").partition("@"),
-    )
+    words = words_of(page.document.sender_name or "")
+    mailbox = (page.document.sender or "").partition("@")[0]
     in_mailbox = any(word in mailbox for word in words if len(word) > 2)
     return len(words) in (2, 3) and in_mailbox and not any(word in domain_of(page.document.sender) for word in words)
 

@@ -18,29 +18,31 @@ _SUBJECT_TAG = re.compile(r"[\[【]([^\]】]{2,40})[\]】]")
 
 
 def vendor_of(page: Page, via: GoBetween | None, kind: Kind) -> Quoted[str] | None:
-    if via and (via.sent(page.document.sender) or via.is_called(page.document.sender_name or "-")):
+    if via and via.wrote(page.document):
         return _behind(page, via)
-    if not brand_of(page.document.sender) or is_from_a_colleague(page):
+    if not brand_of(page.document.sender) or _is_from_a_colleague(page):
         return next(
             chain(parties(page), _letterhead(page), _sender(page), _title(page) if kind is Kind.CONTRACT else ()), None
         )
-    return other_party(page, kind) or next(chain(_catalogued(page), _sender(page), _named(page), _domain(page)), None)
+    return _other_party(page, kind) or next(chain(_catalogued(page), _sender(page), _named(page), _domain(page)), None)
 
 
-def other_party(page: Page, kind: Kind) -> Quoted[str] | None:
+def _other_party(page: Page, kind: Kind) -> Quoted[str] | None:
     """A contract is often passed on by a colleague or a signing service. Then its own text names the vendor."""
+    if kind is not Kind.CONTRACT:
+        return None
     name = display_name(page)
     is_the_senders = find_service(name) or _mentions(page.down_to(Place.OPENING), name)
-    if kind is not Kind.CONTRACT or (is_the_senders and not page.passage_of(name).says("sender.signing")):
+    if is_the_senders and not page.passage_of(name).says("sender.signing"):
         return None
     return next(chain(parties(page), names(page, "name.merchant", page.down_to(Place.OPENING)), companies(page)), None)
 
 
 def is_passed_on(page: Page, kind: Kind) -> bool:
     """The sender is not the vendor, so no draft may go to them."""
-    party = other_party(page, kind)
+    party = _other_party(page, kind)
     brand = vendor_key(brand_of(page.document.sender))
-    return is_from_a_colleague(page) or (party is not None and brand not in vendor_key(party.value))
+    return _is_from_a_colleague(page) or (party is not None and brand not in vendor_key(party.value))
 
 
 def is_hearsay(page: Page, service: Service) -> bool:
@@ -52,7 +54,7 @@ def is_hearsay(page: Page, service: Service) -> bool:
     return bool(is_mass_mail and service.domains) and not is_own
 
 
-def is_from_a_colleague(page: Page) -> bool:
+def _is_from_a_colleague(page: Page) -> bool:
     """The sender writes from the company that the bill is addressed to."""
     brand = vendor_key(brand_of(page.document.sender))
     return bool(brand) and any(

@@ -93,16 +93,17 @@ def _settled_signs(text: str, locale: Locale) -> dict[str, str]:
             named,
             {spelling.get("signs", {}).get(sign)},
             {known.of_country.get(locale.country or "")},
-            {
-                code
-                for code, telling in DOLLARS.items()
-                if sign in text and re.search(telling, text) and not re.search(US_ADDRESS, text)
-            },
+            _dollars_told_of(text) if sign in text and not DOLLARS.keys().isdisjoint(users) else set(),
             {code for code, letters in scripts.items() if any(letter in text for letter in letters)},
         )
         if currency := next((fits[0] for clue in clues if len(fits := [c for c in users if c in clue]) == 1), None):
             settled[sign] = currency
     return settled
+
+
+def _dollars_told_of(text: str) -> set[str]:
+    told = {code for code, telling in DOLLARS.items() if re.search(telling, text)}
+    return told if told and not re.search(US_ADDRESS, text) else set()
 
 
 def _day_first(text: str, locale: Locale) -> bool | None:
