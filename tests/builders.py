@@ -5,6 +5,13 @@ from email.message import EmailMessage
 from io import BytesIO
 from xml.sax.saxutils import escape
 
+from subsentry.extraction.extractor import Reason
+from subsentry.extraction.rules.extractor import RuleExtractor
+from subsentry.extraction.screening import screen
+from subsentry.extraction.validator import validate
+from subsentry.reading import Preview
+from subsentry.reading.sources.containers import contents
+
 WORD_NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
@@ -82,3 +89,18 @@ def _table(row):
 
 def _cells(row):
     return (row,) if isinstance(row, str) else row
+
+
+def contents_of(data, name):
+    return contents(name, BytesIO(data))
+
+
+def extract(document, home_currency=None):
+    """The findings of a document that is laid out already."""
+    passes = not document.own and screen(Preview.of(document)) is None
+    findings = RuleExtractor(home_currency).extract(document).findings if passes else ()
+    return list(filter(None, map(validate, findings)))
+
+
+def looks_like_billing(document, extra_words=()):
+    return screen(Preview.of(document), extra_words) is not Reason.NOT_BILLING

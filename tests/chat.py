@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from subsentry.adapters.telegram import Telegram, parse_update
 from subsentry.jobs.app import App
+from subsentry.jobs.chat.converse import handle
 from subsentry.jobs.check import check
-from subsentry.jobs.converse import handle
 from tests.evidence import noon
 
 

@@ -4,10 +4,10 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from subsentry.adapters.folder import Folder
-from subsentry.adapters.sqlite import SqliteStore
+from subsentry.adapters.local.folder import Folder
+from subsentry.adapters.local.sqlite import SqliteStore
 from subsentry.cli.main import subsentry
-from subsentry.jobs.users import Users
+from subsentry.storage.users import Users
 from tests.chat import Bot
 from tests.telegram_server import TelegramServer
 

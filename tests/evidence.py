@@ -4,13 +4,9 @@ import hashlib
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
-from subsentry.ledger.book import Ledger
-from subsentry.model.decision import Decision, Field, Verb
-from subsentry.model.finding import Finding, Kind
-from subsentry.model.money import Money
-from subsentry.model.period import Period
-from subsentry.model.settings import Settings
-from subsentry.model.source import Channel, Source
+from subsentry.ledger.build import Ledger
+from subsentry.model import Channel, Decision, Field, Finding, Fix, Kind, Money, Period, Settings, Source, Verb
+from subsentry.storage.records import FIX_READERS
 
 day = date.fromisoformat
 
@@ -80,12 +76,12 @@ def decide(verb, row, on, field=None, value=None, other=None):
         day=day(str(on)),
         row=row.reference,
         other=other and other.reference,
-        field=field and Field(field),
-        value=value,
+        fix=Fix(Field(field), FIX_READERS[Field(field)](value) if value else None) if field else None,
+        cancelled_on=day(value) if value and not field else None,
         price=row.coming_price,
         deadline=row.renewal.next,
     )
 
 
 def undo(decision, on):
-    return Decision(f"undo-{decision.turn}", Verb.UNDO, noon(on), day(on), value=decision.turn)
+    return Decision(f"undo-{decision.turn}", Verb.UNDO, noon(on), day(on), undoes=decision.turn)

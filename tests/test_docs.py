@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 import pytest
 
-from subsentry.adapters.demo_mailbox import write_demo_mailbox
+from subsentry.adapters.demo.mailbox import write_demo_mailbox
 from subsentry.cli.main import subsentry
 
 ROOT = Path(__file__).parent.parent

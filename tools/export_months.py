@@ -6,7 +6,7 @@ from pathlib import Path
 
 from babel import Locale
 
-TARGET = Path(__file__).parent.parent / "shared/subsentry/language/data/months.json"
+TARGET = Path(__file__).parent.parent / "shared/subsentry/text/data/months.json"
 LOCALES = """
     ar bg ca cs da de de_AT el en en_GB es es_MX es_PE et fi fr fr_CA he hi hr hu id it lt lv ms nb nl pl pt
     ro ru sk sl sr_Latn sv th tr uk zh

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from currency_converter import CurrencyConverter
 
-TARGET = Path(__file__).parent.parent / "shared/subsentry/language/data/rates.json"
+TARGET = Path(__file__).parent.parent / "shared/subsentry/catalogue/rates.json"
 
 
 def main() -> None:

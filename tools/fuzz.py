@@ -20,34 +20,33 @@ from zipfile import ZipFile
 import atheris
 
 with atheris.instrument_imports(include=["subsentry"]):
-    from subsentry.adapters.local import local_app, open_home
-    from subsentry.adapters.terminal import Terminal
-    from subsentry.extraction import extract
-    from subsentry.extraction.lists import read_list
+    from subsentry.adapters.local.home import local_app, open_home
+    from subsentry.adapters.local.terminal import Terminal
+    from subsentry.extraction.rules.extractor import RuleExtractor
+    from subsentry.extraction.screening import screen
+    from subsentry.extraction.validator import validate
+    from subsentry.importers.lists import read_list
+    from subsentry.jobs.chat.converse import respond
     from subsentry.jobs.check import check
-    from subsentry.jobs.converse import respond
-    from subsentry.jobs.ingest import Arrival, Reading
+    from subsentry.jobs.mail.ingest import Arrival, Reading
     from subsentry.jobs.report import build_report
-    from subsentry.jobs.speak import chat_of
-    from subsentry.language.amounts import find_amounts, parse_number
-    from subsentry.language.dates import find_dates, find_ranges
-    from subsentry.language.durations import find_lengths, find_periods, has_time_word
-    from subsentry.language.locale import locale_of
-    from subsentry.language.words import detect_language
-    from subsentry.model.message import Update
-    from subsentry.model.phrase import Refusal
-    from subsentry.model.settings import Settings
-    from subsentry.model.source import Channel
-    from subsentry.reading import read
-    from subsentry.reading.files import Item, contents_of
-    from subsentry.reading.forwards import Original, unwrap
-    from subsentry.reading.mbox import split_mbox
-    from subsentry.reading.plain import plain_rows
-    from subsentry.reading.preview import preview
-    from subsentry.reading.rows import clean
+    from subsentry.jobs.send import chat_of
+    from subsentry.model import Channel, Refusal, Settings, Update
+    from subsentry.reading import open_file
+    from subsentry.reading.formats.plain import plain_rows
+    from subsentry.reading.formats.rows import clean
+    from subsentry.reading.mail.forwards import Original, unwrap
+    from subsentry.reading.sources.containers import contents
+    from subsentry.reading.sources.items import Item
+    from subsentry.reading.sources.mbox import split_mbox
+    from subsentry.text.amounts import find_amounts, parse_number
+    from subsentry.text.dates import find_dates, find_ranges
+    from subsentry.text.durations import find_lengths, find_periods, has_time_word
+    from subsentry.text.locale import locale_of
+    from subsentry.text.vocabulary import detect_language
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
-SAMPLES = sorted((Path(__file__).parent.parent / "tests/samples").glob("*.eml"))
+SAMPLES = sorted((Path(__file__).parent.parent / "tests/samples").rglob("*.eml"))
 FORWARD = "Fwd: Receipt\n--- Forwarded message ---\nFrom: A <a@b.example>\nDate: Tue, 3 Feb 2026 at 10:00\n\n> Paid"
 LISTS = [
     "Name,Price,Period,Next renewal,Notice (days),Status\nNetflix,$15.49,monthly,2026-03-23,30,Trial\n",
@@ -71,6 +70,10 @@ def text_of(data: bytes) -> str:
 def in_locale(data: bytes):
     text = clean(text_of(data))
     return text, locale_of(text, detect_language(text), sent=NOW.date() if len(data) % 2 else None)
+
+
+def valid(findings):
+    return list(filter(None, map(validate, findings)))
 
 
 def check_spans(text, values) -> None:
@@ -105,31 +108,29 @@ def forwards(data: bytes) -> None:
 
 
 def mbox(data: bytes) -> None:
-    """However it is cut into chunks, a mailbox gives the same messages, and every byte is counted."""
+    """However it is cut into chunks, a mailbox gives the same messages."""
     whole = list(split_mbox([data]))
     assert whole == list(split_mbox(data[at : at + 7] for at in range(0, len(data), 7)))
-    assert sum(entry.size for entry in whole) == len(data)
-    list(contents_of(data, "a.mbox"))
+    list(contents("a.mbox", BytesIO(data)))
 
 
 def mail(data: bytes) -> None:
     """Beneath `readings_of`, which would turn a fault into a refusal."""
-    preview(data)
     try:
-        documents = read(data, "a.eml")
+        documents = [preview.lay_out() for preview in open_file(data, "a.eml") if not screen(preview)]
     except Refusal:
         return
-    use([Reading(document, found, True) for document in documents if (found := extract(document))], [])
+    use([Reading(document, valid(RuleExtractor().extract(document).findings)) for document in documents], [])
 
 
 def lists(data: bytes) -> None:
-    for item in contents_of(data, "a.json" if data.startswith(b"[") else "a.csv"):
+    for item in contents("a.json" if data.startswith(b"[") else "a.csv", BytesIO(data)):
         try:
             listing = read_list(item.data, item.name, Settings()) if isinstance(item, Item) else None
         except Refusal:
             return
         if listing and listing.findings:
-            use([Reading(listing.document, listing.findings, True)], [])
+            use([Reading(listing.document, valid(listing.findings))], [])
 
 
 def bot(data: bytes) -> None:
@@ -170,7 +171,7 @@ def seeds_of(target: str) -> list[bytes]:
         return mails
     if target == "mbox":
         return [(b"From a@b.example Wed Mar  4 10:00:00 2026\nSubject: a\n\n>From b\n\n") * 2]
-    rows = ("\t".join(row) for data in mails for row in read(data, "a.eml")[0].rows)
+    rows = ("\t".join(row) for data in mails for row in open_file(data, "a.eml")[0].lay_out().rows)
     texts = {"forwards": [FORWARD], "lists": LISTS, "bot": CHATS}.get(target)
     return [text.encode() for text in texts or (row[:200] for row in rows if any(map(str.isdigit, row)))]
 

@@ -1,7 +1,4 @@
-"""Bring each language's .po file up to date with the source, and compile it. Run by `make translations`.
-
-The compiled files are committed, because neither pip nor SAM runs a build step for them.
-"""
+"""Bring each language's .po file up to date with the source, and compile it. Run by `make translations`."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +8,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
-from subsentry.language.voice import LANGUAGES, LOCALES
+from subsentry.i18n.translator import LANGUAGES, LOCALES
 
 PACKAGE = LOCALES.parent.parent
 TRANSLATED = [code for code in LANGUAGES if code != "en"]

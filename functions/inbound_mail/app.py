@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from subsentry.adapters.aws.stack import stack
 from subsentry.adapters.aws.telemetry import logger, reported
-from subsentry.adapters.aws.wiring import stack
-from subsentry.jobs.forwarded import Delivery, deliver
-from subsentry.model.source import Envelope
+from subsentry.jobs.mail.ses import Delivery, deliver
+from subsentry.model import Envelope
 
 
 def handler(event: dict[str, Any], context: object) -> None:

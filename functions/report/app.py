@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from subsentry.adapters.aws.stack import stack
 from subsentry.adapters.aws.telemetry import each_message, record
-from subsentry.adapters.aws.wiring import stack
 from subsentry.jobs.app import Task
-from subsentry.jobs.records import decode
-from subsentry.jobs.tasks import run_queued
+from subsentry.jobs.chat.tasks import run_queued
+from subsentry.storage.records import decode
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

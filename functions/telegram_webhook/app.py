@@ -7,10 +7,10 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from subsentry.adapters.aws.stack import stack
 from subsentry.adapters.aws.telemetry import record
-from subsentry.adapters.aws.wiring import stack
 from subsentry.adapters.telegram import parse_update
-from subsentry.jobs.converse import handle
+from subsentry.jobs.chat.converse import handle
 from subsentry.jobs.links import calendar_at, source_at
 
 INERT = {

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from subsentry.adapters.aws.stack import stack
 from subsentry.adapters.aws.telemetry import count, each_message, logger, record, reported
-from subsentry.adapters.aws.wiring import stack
 from subsentry.jobs.check import QUIET, can_be_warned, check, users_to_check
 from subsentry.jobs.faults import damage_in
 

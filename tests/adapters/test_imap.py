@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from subsentry.adapters import imap
-from subsentry.jobs.mailbox import poll_mailbox
-from subsentry.jobs.scan import Scan
+from subsentry.jobs.mail.mailbox import poll_mailbox
+from subsentry.jobs.mail.scan import Scan
 from tests.adapters import dovecot
 from tests.builders import mail
 from tests.evidence import noon

@@ -6,9 +6,9 @@ import pytest
 from moto import mock_aws
 
 from subsentry.adapters.aws.operator import Operator
-from subsentry.adapters.folder import Folder
-from subsentry.adapters.sqlite import SqliteStore
-from tests.aws.stack import NAME, REGION, create_stack
+from subsentry.adapters.local.folder import Folder
+from subsentry.adapters.local.sqlite import SqliteStore
+from tests.adapters.aws.stack import NAME, REGION, create_stack
 
 
 @pytest.fixture(scope="module")

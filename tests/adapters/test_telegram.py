@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from subsentry.adapters.telegram import Telegram, parse_update, transport
 from subsentry.adapters.telegram.parts import split
 from subsentry.jobs.ports import Blocked, Rejected, Unreachable
-from subsentry.model.message import Block, Button, Span
+from subsentry.model import Block, Button, Span
 from tests.telegram_server import parse_html
 
 

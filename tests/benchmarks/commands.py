@@ -2,7 +2,7 @@
 
 import sys
 
-from subsentry.adapters.local import open_home
+from subsentry.adapters.local.home import open_home
 from tests.benchmarks.ledger import monthly
 from tests.benchmarks.measure import SUBSENTRY, environment, in_turn, paired_ratio, run
 

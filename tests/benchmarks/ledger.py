@@ -6,8 +6,7 @@ import time
 from datetime import date, timedelta
 from statistics import median
 
-from subsentry.model.finding import Kind
-from subsentry.model.period import MONTH
+from subsentry.model import MONTH, Kind
 from tests.benchmarks.measure import TODAY, Figure, paired_ratio
 from tests.evidence import charges, ledger, notice
 

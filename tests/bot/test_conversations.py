@@ -6,9 +6,10 @@ import openpyxl
 import pytest
 from icalendar import Calendar
 
-from subsentry.jobs.inbox import receive
+from subsentry.jobs.mail.receive import receive
 from subsentry.jobs.ports import Unreachable
-from subsentry.model.source import Channel
+from subsentry.model import Channel
+from subsentry.reading.sources.items import Item
 from tests.builders import mail
 from tests.chat import Chat
 from tests.evidence import charges, day, notice
@@ -120,7 +121,7 @@ def test_what_cannot_be_read_is_answered_with_why(chat):
 
 def test_mail_that_forwards_itself_is_answered_only_with_news(chat):
     def arrives(raw):
-        return chat.after(lambda: receive(chat.bot.app, chat.account, raw, "mail.eml", Channel.IMAP))
+        return chat.after(lambda: receive(chat.bot.app, chat.account, Item("mail.eml", raw), Channel.IMAP))
 
     assert "New subscription." in arrives(receipt("9 Jan 2026"))
     assert arrives(receipt("9 Feb 2026")) == ""

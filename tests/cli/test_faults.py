@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from subsentry.adapters import folder
-from subsentry.adapters.local import DATABASE, open_home
-from subsentry.adapters.sqlite import SqliteStore
+from subsentry.adapters.local import folder
+from subsentry.adapters.local.home import DATABASE, open_home
+from subsentry.adapters.local.sqlite import SqliteStore
 from tests.jobs.faults import receipt
 from tests.jobs.serving import Served
 

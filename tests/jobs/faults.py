@@ -8,7 +8,7 @@ import re
 from datetime import timedelta
 from itertools import product
 
-from subsentry.jobs.ports import TryAgain
+from subsentry.model import TryAgain
 from tests.builders import mail
 from tests.chat import Chat
 

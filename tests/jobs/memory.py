@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import time
 from functools import partial
 
+from subsentry.jobs.chat.tasks import run_queued
 from subsentry.jobs.check import can_be_warned, check, users_to_check
-from subsentry.jobs.forwarded import INBOX, Delivery, deliver
-from subsentry.jobs.guard import Guard
 from subsentry.jobs.links import source_links
-from subsentry.jobs.tasks import run_queued
-from subsentry.jobs.users import Users
-from subsentry.model.source import Envelope
+from subsentry.jobs.mail.ses import INBOX, Delivery, deliver
+from subsentry.jobs.serve_loop import ServeLoop
+from subsentry.model import Envelope
+from subsentry.storage.users import Users
 from tests.chat import Bot, reraise
 from tests.jobs.faults import Fault
 
@@ -90,7 +90,7 @@ class Laptop(Bot):
         return lambda: Bot.deliver(self, update)
 
     def work(self):
-        Guard(self.app).finish_erasures()
+        ServeLoop(self.app).finish_erasures()
 
     def snapshot(self):
         return dict(self.store.records), dict(self.bucket.files)

@@ -21,7 +21,7 @@ class Served(Bot):
         context = Context()
         context.chosen_home, context.fixed_now = home, noon(on)
         self._serve = Server(context, Telegram(telegram.token, telegram.url), login)
-        self.server, self.now, self.app = telegram, noon(on), self._serve.guard.app
+        self.server, self.now, self.app = telegram, noon(on), self._serve.loop.app
 
     def round(self):
         self._serve.run(OneRound(), poll_seconds=0)

@@ -6,9 +6,9 @@ from io import BytesIO
 
 import pytest
 
-from subsentry.jobs.guard import Guard
-from subsentry.jobs.records import NewerFormat
-from subsentry.jobs.reread import reread
+from subsentry.jobs.mail.reread import reread
+from subsentry.jobs.serve_loop import ServeLoop
+from subsentry.storage.records import NewerFormat
 from tests.chat import Chat
 from tests.jobs.faults import address_of, receipt
 
@@ -90,5 +90,5 @@ def test_reread_mends_what_it_can_and_sets_the_rest_aside(owner):
 
 def test_serve_logs_the_damaged_key(owner, caplog):
     key = damage(owner, "Acme")
-    Guard(owner.bot.app).check_whoever_is_due()
+    ServeLoop(owner.bot.app).check_whoever_is_due()
     assert [record.levelname for record in caplog.records if key in record.getMessage()] == ["ERROR"]

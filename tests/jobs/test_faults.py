@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from subsentry.jobs import forwarded
 from subsentry.jobs.check import user_lease
-from subsentry.jobs.ports import TryAgain
+from subsentry.jobs.mail import ses
+from subsentry.model import TryAgain
 from tests.chat import Chat
 from tests.jobs import faults
 from tests.jobs.faults import ANSWER_LOST, FAILS, OUTAGE, Fault, Sweep
@@ -20,7 +20,7 @@ def test_serve_finishes_an_erasure_whichever_call_fails(laptop):
 
 
 def test_the_daily_limit_is_named_whichever_call_fails(cloud, monkeypatch):
-    monkeypatch.setattr(forwarded, "MAILS_A_DAY", 0)
+    monkeypatch.setattr(ses, "MAX_MAILS_A_DAY", 0)
     assert not Sweep(cloud, faults.mail_by_hand).harm_from([FAILS, ANSWER_LOST])
 
 

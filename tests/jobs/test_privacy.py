@@ -8,14 +8,14 @@ from itertools import product
 import pytest
 
 from subsentry.adapters.telegram import parse_update
-from subsentry.bot.intents import Action
+from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press
-from subsentry.bot.reply import Errand
+from subsentry.bot.reply import Action
 from subsentry.jobs.app import Task
-from subsentry.jobs.claims import Busy
-from subsentry.jobs.converse import handle
+from subsentry.jobs.chat.converse import handle
+from subsentry.jobs.chat.tasks import run_queued
 from subsentry.jobs.links import calendar_at, source_at
-from subsentry.jobs.tasks import run_queued
+from subsentry.storage.claims import Busy
 from tests.chat import Chat, reraise
 from tests.jobs import faults
 from tests.jobs.faults import Fault, address_of, receipt
@@ -67,10 +67,10 @@ def neighbours(cloud):
 def test_no_command_shows_or_changes_another_users_data(neighbours):
     profile = neighbours.account.profile
     known = ["Hushly", profile.address, profile.link_token, neighbours.account.user, neighbours.ids[0]]
-    for action in Action:
+    for action in Command:
         neighbours.curious.say(f"/{action}")
     neighbours.assert_apart()
-    for action in Action:
+    for action in Command:
         for word in known:
             neighbours.curious.say(f"/{action} {word}")
     neighbours.assert_apart(typed=known)
@@ -81,7 +81,7 @@ def test_no_button_shows_or_changes_another_users_data(cloud, neighbours):
     names = {data.partition(":")[2] for data in buttons} | {f"../{neighbours.account.user}"}
     assert len(names) > 10
     press = parse_update(cloud.server.press(1, "UTC"))
-    for number, (name, verb) in enumerate(product(sorted(names), dict.fromkeys([*Errand, *Press, *Action]))):
+    for number, (name, verb) in enumerate(product(sorted(names), dict.fromkeys([*Action, *Press, *Command]))):
         handle(cloud.app, replace(press, id=f"press{number}", text=f"{verb}:{name}", press="1"), reraise)
         cloud.work()
     assert neighbours.curious.account
@@ -124,7 +124,7 @@ class Erasure(Fault):
 
     def __init__(self, home, user, number):
         super().__init__(number)
-        self.home, self.task = home, Task("goodbye", user, Errand.ERASE)
+        self.home, self.task = home, Task("goodbye", user, Action.ERASE)
 
     def around(self, name, call):
         if not self.over and len(self.calls) == self.number:
@@ -155,7 +155,7 @@ def test_work_that_is_under_way_during_an_erasure_leaves_nothing(cloud, job):
 
 def test_an_erasure_that_comes_again_spares_the_owner_who_came_back(cloud):
     owner = Chat(cloud, 1)
-    task = Task("goodbye", owner.account.user, Errand.ERASE)
+    task = Task("goodbye", owner.account.user, Action.ERASE)
     run_queued(cloud.app, task, reraise)
     second_pass, cloud.queue = cloud.queue, []
     cloud.join(1, cloud.app.users.owner().user).say("trial: Netflix, 14 days")

@@ -13,9 +13,9 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from subsentry.jobs.check import check, is_due
-from subsentry.jobs.claims import Busy
 from subsentry.jobs.ports import Unreachable
-from subsentry.model.settings import Settings
+from subsentry.model import Settings
+from subsentry.storage.claims import Busy
 from tests.evidence import charges, typed
 
 EVE, START, END = date(2025, 12, 31), date(2026, 1, 1), date(2026, 12, 31)

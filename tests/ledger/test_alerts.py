@@ -2,7 +2,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from subsentry.ledger.alerts import due_alerts
-from subsentry.model.profile import Profile
+from subsentry.model import Profile
 from tests.evidence import charges, day, decide, ledger, notice, only_row, typed
 
 QUARTER = "2026-01-09 2026-02-09 2026-03-09"

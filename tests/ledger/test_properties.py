@@ -5,9 +5,7 @@ from datetime import date, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subsentry.model.finding import Kind
-from subsentry.model.period import MONTH, Period
-from subsentry.model.subscription import State
+from subsentry.model import MONTH, Kind, Period, State
 from tests.evidence import charges, decide, finding, ledger, only_row, source
 
 TODAY = date(2026, 6, 1)

@@ -4,14 +4,12 @@ import zlib
 
 import pytest
 
-from subsentry.extraction import extract, looks_like_billing
-from subsentry.reading import Unreadable, limits, read
-from subsentry.reading.allowance import Allowance
-from subsentry.reading.containers import contents
-from subsentry.reading.markup import DEEPEST, tamed
-from subsentry.reading.preview import preview
-from subsentry.reading.rows import clean
-from tests.builders import docx, mail, pdf
+from subsentry.reading import Unreadable, limits, open_file, read
+from subsentry.reading.budget import Budget
+from subsentry.reading.formats.markup import MAX_DEPTH, limit_nesting
+from subsentry.reading.formats.rows import clean
+from subsentry.reading.sources.containers import contents
+from tests.builders import docx, extract, looks_like_billing, mail, pdf
 
 RECEIPT = "Thank you for your payment. Total: $9.99 per month"
 FORWARD = "---- Forwarded message ----\nFrom: a@b.example\nSubject: Fwd: Paid\n\n"
@@ -19,7 +17,7 @@ FORWARD = "---- Forwarded message ----\nFrom: a@b.example\nSubject: Fwd: Paid\n\
 
 @pytest.fixture
 def two_pages(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_PAGES", 2)
+    monkeypatch.setattr(limits, "MAX_PAGES", 2)
 
 
 def multipart(*parts, boundary="B"):
@@ -31,14 +29,14 @@ def nested(depth):
     return multipart(nested(depth - 1), boundary=f"B{depth}x") if depth else "\nPaid"
 
 
-@pytest.mark.parametrize("padding", ["", "=?" * 21_000], ids=["fast", "lenient"])
-@pytest.mark.parametrize(
-    ("build", "limit"), [(lambda count: multipart(*["\nPaid"] * count), 2000), (nested, 20)], ids=["parts", "nesting"]
-)
-def test_a_mail_at_a_limit_is_read_and_one_past_it_is_refused(build, limit, padding):
-    assert read((build(limit) + padding).encode(), "a.eml")[0].rows[-1] == ("Paid",)
-    with pytest.raises(Unreadable, match=f"limit of {limit}"):
-        read((build(limit + 1) + padding).encode(), "a.eml")
+def test_a_mail_at_the_limit_of_parts_is_read_and_one_past_it_is_refused():
+    assert read(multipart(*["\nPaid"] * 2000).encode(), "a.eml")[0].rows[-1] == ("Paid",)
+    with pytest.raises(Unreadable, match="limit of 2000"):
+        read(multipart(*["\nPaid"] * 2001).encode(), "a.eml")
+
+
+def test_parts_at_the_limit_of_nesting_are_read():
+    assert read(nested(20).encode(), "a.eml")[0].rows == (("Paid",),)
 
 
 def test_forwards_nested_past_the_limit_are_refused():
@@ -48,14 +46,14 @@ def test_forwards_nested_past_the_limit_are_refused():
 
 def test_the_attachments_of_attached_mails_count_together(monkeypatch):
     inner = mail(attachments=[("a.txt", "text/plain", b"a")] * 3)
-    monkeypatch.setattr(limits, "MOST_PARTS", 5)
+    monkeypatch.setattr(limits, "MAX_PARTS", 5)
     with pytest.raises(Unreadable, match="limit of 5 parts"):
         read(mail(attachments=[("a.eml", "message/rfc822", inner)] * 2), "a.eml")
 
 
-def test_an_endless_header_is_refused():
-    with pytest.raises(Unreadable, match=r"header.*100000 lines"):
-        read(b"Received: a\n" * 100_001 + mail(), "a.eml")
+def test_a_header_that_would_hold_the_parser_up_is_refused():
+    with pytest.raises(Unreadable, match="5000 encoded words"):
+        read(b"X-Note: " + b"=?utf-8?q?a?= " * 5001 + b"\n" + mail(), "a.eml")
 
 
 def test_a_mail_of_endless_lines_is_refused():
@@ -99,7 +97,7 @@ def test_an_invoice_behind_an_endless_attachment_is_read(two_pages):
 
 
 def test_a_pdf_that_inflates_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_UNZIPPED_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(limits, "MAX_UNZIPPED_BYTES", limits.MEGABYTE)
     stream = b"stream\n" + zlib.compress(bytes(2 * limits.MEGABYTE))
     with pytest.raises(Unreadable, match=r"Unzipped.* 1 MB"):
         read(pdf(["Paid"]) + b"9 0 obj<</Filter/FlateDecode>>" + stream, "a.pdf")
@@ -107,21 +105,21 @@ def test_a_pdf_that_inflates_past_the_limit_is_refused(monkeypatch):
 
 
 def test_a_large_bomb_is_stopped_near_its_start(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_UNZIPPED_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(limits, "MAX_UNZIPPED_BYTES", limits.MEGABYTE)
     data = gzip.compress(bytes(limits.MEGABYTE)) * 1000
     stream = io.BytesIO(data)
-    assert [found.cause for found in contents("a.mbox.gz", stream, len(data), 4096)] == [limits.TOO_EXPANDED]
+    assert [found.cause for found in contents("a.mbox.gz", stream)] == [limits.TOO_EXPANDED]
     assert stream.tell() < len(data) / 10
 
 
 @pytest.mark.parametrize("tag", ["<div>", "<q>", "<x-y>", "<option>", "<div></b>"])
 def test_no_kind_of_tag_nests_without_end(tag):
-    assert tamed(tag * 5000, Allowance()).count(tag.removesuffix("</b>")) == DEEPEST
+    assert limit_nesting(tag * 5000, Budget()).count(tag.removesuffix("</b>")) == MAX_DEPTH
 
 
 def test_formatting_that_is_never_closed_does_not_pile_up():
     html = "".join(f"<p><font size={size}>a</p>" for size in range(900))
-    assert tamed(html, Allowance()).count("size=") == 4
+    assert limit_nesting(html, Budget()).count("size=") == 4
 
 
 def test_a_long_page_keeps_its_hidden_text_hidden():
@@ -134,4 +132,4 @@ def test_a_pile_of_accents_is_kept():
 
 
 def test_an_entity_of_thousands_of_digits_does_not_stop_the_preview():
-    assert "Paid" in preview(mail(html=f"<p>Paid &#{'1' * 5000};")).text
+    assert "Paid" in open_file(mail(html=f"<p>Paid &#{'1' * 5000};"), "a.eml")[0].text

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subsentry.reading import Unreadable, limits, read
-from tests.builders import docx, locked_pdf, mail, pdf
+from tests.builders import contents_of, docx, locked_pdf, mail, pdf
 
 SAMPLES = [
     mail(html="<table><tr><td>Total<td>$5<sup>00</sup>", attachments=[("a.eml", "message/rfc822", mail())]),
@@ -54,11 +54,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause(data, name, cause):
 
 def test_a_file_over_the_size_limit_is_refused():
     with pytest.raises(Unreadable, match="limit of 40 MB"):
-        read(bytes(limits.MOST_BYTES + 1), "a.eml")
+        read(bytes(limits.MAX_BYTES + 1), "a.eml")
 
 
 def test_a_word_document_that_unzips_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_UNZIPPED_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(limits, "MAX_UNZIPPED_BYTES", limits.MEGABYTE)
     with pytest.raises(Unreadable, match=r"Unzipped.* 1 MB"):
         read(docx(" " * limits.MEGABYTE), "a.docx")
 
@@ -74,9 +74,10 @@ def test_word_tables_keep_their_rows_and_removed_text_is_dropped():
     assert read(docx(("Fee", "$5"), xml=edited), "a.docx")[0].rows == (("Fee", "$5"), ("Notice:", "30 days"))
 
 
-def test_an_uploaded_mailbox_gives_every_message():
+@pytest.mark.parametrize("name", ["all.mbox", "all.eml"])
+def test_an_uploaded_mailbox_gives_every_message(name):
     data = (b"From - Wed Mar 04 10:00:00 2026\n" + mail() + b"\n") * 2
-    assert [document.name for document in read(data, "all.mbox")] == ["all.mbox#1", "all.mbox#2"]
+    assert [item.name for item in contents_of(data, name)] == [f"{name}#1", f"{name}#2"]
 
 
 @given(st.sampled_from(SAMPLES), st.integers(0, 1200), st.integers(0, 40), st.binary(max_size=8))

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 from openpyxl import Workbook
 
-from subsentry.model.money import Money
+from subsentry.model import Money
 from subsentry.reports import cells
 from subsentry.reports.cells import Value
 

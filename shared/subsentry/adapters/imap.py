@@ -9,15 +9,15 @@ from datetime import date
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from subsentry.jobs.mailbox import Cursor
-from subsentry.model.phrase import Phrase, Refusal, _
+from subsentry.jobs.mail.mailbox import Cursor
+from subsentry.model import Phrase, Refusal, _
 from subsentry.reading import limits
-from subsentry.reading.files import Failure, Item
-from subsentry.reading.selection import is_discarded_folder
+from subsentry.reading.sources.items import Failure, Item
+from subsentry.reading.sources.selection import is_discarded_folder
 
 SCHEMES = ("imaps://", "imap://")
 TIMEOUT_SECONDS = 120
-WORDS_A_SEARCH = 30
+MAX_WORDS_PER_SEARCH = 30
 BATCH_ITEMS, BATCH_BYTES = 100, 8_000_000
 LEFT_OUT_FLAGS = {b"\\noselect", b"\\nonexistent", b"\\junk", b"\\trash", b"\\drafts", b"\\sent"}
 
@@ -147,8 +147,8 @@ class ImapMailbox:
         window = ["UID", f"{first}:*", "SINCE", since, "NOT", "DELETED"]
         found: set[int] = set()
         try:
-            for start in range(0, len(words), WORDS_A_SEARCH):
-                some = words[start : start + WORDS_A_SEARCH]
+            for start in range(0, len(words), MAX_WORDS_PER_SEARCH):
+                some = words[start : start + MAX_WORDS_PER_SEARCH]
                 # Flat, in prefix form: IMAPClient cannot nest criteria that hold anything but ASCII.
                 criteria = [*window, *["OR"] * (len(some) - 1), *(part for word in some for part in ("TEXT", word))]
                 found.update(self._client.search(criteria, charset="UTF-8"))
@@ -169,12 +169,12 @@ class ImapMailbox:
                 batch = []
 
     def _download(self, folder: str, sizes: dict[int, int]) -> list[Item | Failure]:
-        small = [uid for uid, size in sizes.items() if size <= limits.MOST_BYTES]
+        small = [uid for uid, size in sizes.items() if size <= limits.MAX_BYTES]
         with _named_errors():
             mails = self._client.fetch(small, ["BODY.PEEK[]"]) if small else {}
         named = {uid: f"{self.name}/{folder}/{uid}.eml" for uid in sizes}
         large = [Failure(named[uid], limits.TOO_LARGE) for uid in sizes if uid not in small]
-        return [*large, *(Item(named[uid], mails[uid][b"BODY[]"], sizes[uid]) for uid in small if uid in mails)]
+        return [*large, *(Item(named[uid], mails[uid][b"BODY[]"]) for uid in small if uid in mails)]
 
     def add_draft(self, message_id: str, mail: bytes) -> None:
         with _named_errors():

@@ -1,1 +1,1 @@
-"""What the user said, to a reply and records; and the daily warning's words. No I/O."""
+"""What the user said, to a reply and decisions. No I/O. Start at `conversation.py`."""

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
 
-from subsentry.model.decision import Field
-from subsentry.model.money import Money
-from subsentry.model.period import Period
+from subsentry.model import Field, Money, Period
 
 
-class Action(StrEnum):
+class Command(StrEnum):
     """Each is also a slash command of the same name."""
 
     TRIAL = auto()
@@ -47,7 +45,7 @@ class Action(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Intent:
-    action: Action
+    command: Command
     argument: str = ""
     """The rest of the message as typed: a service's name, a trial's terms, a setting and its value."""
     other: str = ""

@@ -1,18 +1,17 @@
 """What the bot must remember between messages: what a button is about, and the question that it last asked."""
 
+import dataclasses
 import hashlib
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
 
-from subsentry.bot.intents import Action, Terms
-from subsentry.model.decision import Field, Reference
-from subsentry.model.money import Money
-from subsentry.model.subscription import Subscription
+from subsentry.bot.intents import Command, Terms
+from subsentry.model import Field, Money, Reference, Subscription
 
 
 class Press(StrEnum):
-    """What only a button asks for. A button may also carry any `Action`."""
+    """What only a button asks for. A button may also carry any `Command`."""
 
     PAYING = auto()
     RESUBSCRIBED = auto()
@@ -46,7 +45,7 @@ class Target:
 class Question:
     """The next message that is no command is taken as its answer."""
 
-    action: Action
+    command: Command = dataclasses.field(metadata={"stored_as": "action"})
     terms: Terms | None = None
     target: Target | None = None
     choices: tuple[Target, ...] = ()

@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from subsentry.bot.intents import Action
+from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Target
-from subsentry.language.voice import Voice
-from subsentry.model.decision import Decision
-from subsentry.model.message import Block, Button, Line, Span, Table
-from subsentry.model.settings import Settings
-from subsentry.model.source import Source
+from subsentry.i18n.translator import Translator
+from subsentry.model import Block, Button, Decision, Line, Settings, Source, Span, Table
 
 
-class Errand(StrEnum):
+class Action(StrEnum):
     """Work that needs I/O, which the bot leaves to the job that called it."""
 
     REPORT = auto()
@@ -29,14 +26,14 @@ class Errand(StrEnum):
 
 @dataclass(slots=True)
 class Reply:
-    voice: Voice
+    tr: Translator
     blocks: list[Block] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
     decisions: list[Decision] = field(default_factory=list)
     typed: list[tuple[Source, bytes]] = field(default_factory=list)
     settings: Settings | None = None
     question: Question | None = None
-    errand: Errand | None = None
+    action: Action | None = None
 
     def say(
         self,
@@ -51,22 +48,22 @@ class Reply:
         return block
 
     def heading(self, text: object, icon: str = "") -> None:
-        self.blocks.append(Block([[Span(f"{icon} {self.voice(text)}".strip(), bold=True)]], heading=True))
+        self.blocks.append(Block([[Span(f"{icon} {self.tr(text)}".strip(), bold=True)]], heading=True))
 
     def _line(self, line: object) -> Line:
         parts = line if isinstance(line, list) else [line]
-        return [part if isinstance(part, Span) else Span(self.voice(part)) for part in parts if part]
+        return [part if isinstance(part, Span) else Span(self.tr(part)) for part in parts if part]
 
     def bold(self, text: object) -> Span:
-        return Span(self.voice(text), bold=True)
+        return Span(self.tr(text), bold=True)
 
     def code(self, text: object) -> Span:
-        return Span(self.voice(text), code=True)
+        return Span(self.tr(text), code=True)
 
     def link(self, text: object, url: str) -> Span:
-        return Span(self.voice(text), url=url)
+        return Span(self.tr(text), url=url)
 
-    def button(self, label: object, verb: Action | Press, target: Target | None = None) -> Button:
+    def button(self, label: object, verb: Command | Press, target: Target | None = None) -> Button:
         target = target or Target()
         self.targets[target.id] = target
-        return Button(self.voice(label), f"{verb}:{target.id}")
+        return Button(self.tr(label), f"{verb}:{target.id}")

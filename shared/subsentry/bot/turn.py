@@ -7,16 +7,13 @@ from functools import cached_property
 
 from subsentry.bot.intents import Terms
 from subsentry.bot.memory import Question, Target
+from subsentry.bot.parsing.terms import read_terms
 from subsentry.bot.reply import Reply
-from subsentry.bot.terms import read_terms
-from subsentry.language.currencies import currencies
-from subsentry.language.locale import Locale, locale_of
-from subsentry.language.zones import country_of
-from subsentry.ledger.book import Ledger
-from subsentry.model.decision import Decision, Verb
-from subsentry.model.profile import Profile
-from subsentry.model.settings import Settings
-from subsentry.model.source import Source
+from subsentry.ledger.build import Ledger
+from subsentry.model import Decision, Fix, Profile, Settings, Source, Verb
+from subsentry.text.currencies import currencies
+from subsentry.text.locale import Locale, locale_of
+from subsentry.text.zones import country_of
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,8 @@ class Turn:
         typed = [source for source, _raw in reply.typed]
         return Ledger([*typed, *sources], [*decisions, *reply.decisions], self.settings, self.today)
 
-    def decide(self, reply: Reply, verb: Verb, target: Target) -> None:
+    def decide(self, reply: Reply, verb: Verb, target: Target, fix: Fix | None = None) -> None:
+        """Add a decision to the reply. The target's text is a cancellation's day, or the turn that an undo names."""
         decision = Decision(
             turn=self.id,
             verb=verb,
@@ -65,8 +63,9 @@ class Turn:
             number=len(reply.decisions),
             row=target.row,
             other=target.other,
-            field=target.field,
-            value=target.value or None,
+            fix=fix,
+            cancelled_on=date.fromisoformat(target.value) if verb is Verb.CANCELLED and target.value else None,
+            undoes=target.value if verb is Verb.UNDO else None,
             price=target.price,
             deadline=target.deadline,
         )

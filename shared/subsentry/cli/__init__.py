@@ -1,1 +1,1 @@
-"""The `subsentry` command."""
+"""The `subsentry` command. Start at `main.py`, which names the module of each subcommand."""

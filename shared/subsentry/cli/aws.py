@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from subsentry.adapters.local import machine_zone
+from subsentry.adapters.local.home import machine_zone
 from subsentry.cli.context import Command, Context, pass_context, shared_options
-from subsentry.language.zones import find_zone
+from subsentry.text.zones import find_zone
 
 if TYPE_CHECKING:
     from subsentry.adapters.aws.operator import Operator
@@ -76,15 +76,15 @@ def deploy(context: Context, /, stack: str, region: str | None, dry_run: bool, *
       TELEGRAM_BOT_TOKEN=123456:ABC subsentry deploy --alarm-email you@example.com
       subsentry deploy --domain in.example.com
     """
-    from subsentry.adapters.aws.deploy import Deployment, Wishes, sam_commands, stack_parameters
+    from subsentry.adapters.aws.deploy import Deployment, DeployOptions, sam_commands, stack_parameters
 
-    wishes = Wishes(**chosen)
+    options = DeployOptions(**chosen)
     with operating(stack, region) as operator:
         if dry_run:
-            parameters = stack_parameters(wishes, {}, machine_zone(), context.now())
-            _print_steps(stack, sam_commands(stack, operator.region, parameters), wishes.domain)
+            parameters = stack_parameters(options, {}, machine_zone(), context.now())
+            _print_steps(stack, sam_commands(stack, operator.region, parameters), options.domain)
         else:
-            Deployment(operator, wishes, click.echo, _ask_about_rule_set).run(machine_zone(), context.now())
+            Deployment(operator, options, click.echo, _ask_about_rule_set).run(machine_zone(), context.now())
 
 
 def _print_steps(stack: str, commands: list[list[str]], domain: str | None) -> None:

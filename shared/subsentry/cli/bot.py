@@ -7,16 +7,15 @@ from pathlib import Path
 
 import click
 
-from subsentry.adapters.local import local_app, telegram_from_environment
-from subsentry.adapters.terminal import Terminal
+from subsentry.adapters.local.home import local_app, telegram_from_environment
+from subsentry.adapters.local.terminal import Terminal
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs import check as job
-from subsentry.jobs.claims import Busy
-from subsentry.jobs.converse import respond
+from subsentry.jobs.chat.converse import respond
 from subsentry.jobs.ports import Rejected, Unreachable
-from subsentry.jobs.speak import chat_of
-from subsentry.model.message import Update
-from subsentry.model.phrase import Refusal, _
+from subsentry.jobs.send import chat_of
+from subsentry.model import Refusal, Update, _
+from subsentry.storage.claims import Busy
 
 OUT = Path("subsentry-report")
 

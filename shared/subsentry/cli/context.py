@@ -9,14 +9,13 @@ from typing import Any, NoReturn, TypeVar
 
 import click
 
-from subsentry.adapters.local import DATABASE, default_home, open_home
-from subsentry.adapters.sqlite import SqliteStore
-from subsentry.jobs.account import Account
+from subsentry.adapters.local.home import DATABASE, default_home, open_home
+from subsentry.adapters.local.sqlite import SqliteStore
+from subsentry.i18n.translator import Translator, translator_for
 from subsentry.jobs.faults import damage_notice
-from subsentry.jobs.users import Users
-from subsentry.language.voice import Voice, voice_for
-from subsentry.model.phrase import Phrase, _
-from subsentry.model.settings import Settings
+from subsentry.model import Phrase, Settings, _
+from subsentry.storage.account import Account
+from subsentry.storage.users import Users
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -75,12 +74,12 @@ class Context:
         return self.account.settings if (self.home / DATABASE).exists() else Settings()
 
     @property
-    def voice(self) -> Voice:
+    def tr(self) -> Translator:
         """English until the store has opened, since that may be the very thing that failed."""
-        return voice_for(self._language)
+        return translator_for(self._language)
 
     def echo(self, text: Phrase | str = "", *, err: bool = False, **style: Any) -> None:
-        clean = self.voice(text)
+        clean = self.tr(text)
         click.echo(click.style(clean, **style) if style else clean, err=err)
 
     def fail(self, cause: Phrase) -> NoReturn:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from subsentry.adapters.folder import errors_naming
+from subsentry.adapters.local.folder import errors_naming
 from subsentry.cli.aws import operating, stack_options
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs import backup
-from subsentry.jobs.account import Account
-from subsentry.model.phrase import Phrase, Refusal, _
+from subsentry.model import Phrase, Refusal, _
+from subsentry.storage.account import Account
 
 
 @click.command()
@@ -68,7 +68,7 @@ def reread(context: Context, aws: bool, stack: str, region: str | None) -> None:
       subsentry reread
       subsentry reread --aws
     """
-    from subsentry.jobs import reread as job
+    from subsentry.jobs.mail import reread as job
 
     failed = []
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from subsentry.adapters.demo_mailbox import write_demo_mailbox
+from subsentry.adapters.demo.mailbox import write_demo_mailbox
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.scan import finish_scan, start_scan
-from subsentry.reading.files import walk
+from subsentry.reading.sources.files import walk
 
 
 @click.command()

@@ -7,9 +7,8 @@ import click
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.public_json import row_json
 from subsentry.cli.tables import Cell, print_table
-from subsentry.language.voice import Voice
-from subsentry.model.phrase import _
-from subsentry.model.subscription import Basis, State, Status, Subscription
+from subsentry.i18n.translator import Translator
+from subsentry.model import Basis, State, Status, Subscription, _
 from subsentry.reports import wording
 
 COLOURS = {Status.WASTE: "red", Status.REVIEW: "yellow", Status.KEEP: "green", Status.LAPSED: "dim"}
@@ -30,30 +29,30 @@ def list_rows(context: Context, everything: bool, as_json: bool) -> None:
       subsentry list --all --json
     """
     account = context.account
-    ledger, voice = account.ledger(context.now()), context.voice
+    ledger, tr = account.ledger(context.now()), context.tr
     rows = ledger.rows if everything else ledger.listed
     if as_json:
         home = context.home.resolve()
-        objects = [row_json(row, str(home / account.path_of(row.source)), voice) for row in rows]
+        objects = [row_json(row, str(home / account.path_of(row.source)), tr) for row in rows]
         click.echo(json.dumps(objects, indent=2))
     elif rows:
         header = (_("Vendor"), _("Amount"), _("Period"), _("Last charge"), _("Next renewal"), _("Status"))
-        print_table([voice(title) for title in header], [_cells(row, voice) for row in rows], right={1})
+        print_table([tr(title) for title in header], [_cells(row, tr) for row in rows], right={1})
         if any(row.renewal.basis is Basis.LIKELY for row in rows):
             context.echo(_("~ marks an estimate."), dim=True)
     else:
         context.echo(_("No subscriptions yet. Read some mail with: subsentry scan PATH"))
 
 
-def _cells(row: Subscription, voice: Voice) -> list[Cell]:
-    unknown = (voice(_("UNKNOWN")), "dim")
+def _cells(row: Subscription, tr: Translator) -> list[Cell]:
+    unknown = (tr(_("UNKNOWN")), "dim")
     estimate = "~" if row.renewal.basis is Basis.LIKELY else ""
     state = STATES.get(row.state) if row.status is Status.KEEP else None
     return [
         (row.name, "bold"),
-        voice(row.price) if row.price else unknown,
-        voice.cadence(row.period) if row.period else unknown,
+        tr(row.price) if row.price else unknown,
+        tr.cadence(row.period) if row.period else unknown,
         str(row.last_charge or ""),
         f"{estimate}{row.renewal.next}" if row.renewal.next else unknown if row.listed else "",
-        (voice(state), "cyan") if state else (voice(wording.STATUSES[row.status]), COLOURS[row.status]),
+        (tr(state), "cyan") if state else (tr(wording.STATUSES[row.status]), COLOURS[row.status]),
     ]

@@ -1,7 +1,6 @@
 """The `subsentry` command: its options, its errors, and which module holds each subcommand."""
 
 import errno
-import gc
 import sqlite3
 import sys
 from importlib import import_module
@@ -9,7 +8,7 @@ from importlib import import_module
 import click
 
 from subsentry.cli.context import Context, shared_options
-from subsentry.model.phrase import Refusal, _
+from subsentry.model import Refusal, _
 
 # Loaded on use, so that `list` does not wait for the mail parser or for openpyxl.
 COMMANDS = {
@@ -89,7 +88,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # A console that lacks Japanese still gets the rest.
-    try:
-        subsentry(prog_name="subsentry")
-    finally:
-        gc.freeze()  # Spares the collector a last walk over every module on the way out.
+    subsentry(prog_name="subsentry")

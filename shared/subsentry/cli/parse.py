@@ -11,11 +11,11 @@ import click
 
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.public_json import finding_json, text_or_null
-from subsentry.jobs.ingest import Reading, readings_of
-from subsentry.model.finding import Finding
-from subsentry.model.phrase import _
+from subsentry.jobs.mail.ingest import Reading, readings_of
+from subsentry.model import Finding, _
 from subsentry.reading.document import Unreadable
-from subsentry.reading.files import Failure, Item, walk
+from subsentry.reading.sources.files import walk
+from subsentry.reading.sources.items import Failure, Item
 
 NOT_SHOWN = frozenset({"kind", "catalogue_id", "language", "quotes", "signup", "final"})
 
@@ -71,11 +71,11 @@ def _print(context: Context, name: str, reading: Reading, explain: bool) -> None
     context.echo(name, bold=True)
     forwarded = _("forwarded") if document.forwarded else None
     if heading := [part for part in (document.sender, document.date, document.subject, forwarded) if part]:
-        context.echo("  " + " · ".join(map(context.voice, heading)), dim=True)
+        context.echo("  " + " · ".join(map(context.tr, heading)), dim=True)
     for finding in reading.findings:
         _print_finding(context, finding, explain)
     if not reading.findings:
-        context.echo("  " + context.voice(_("Nothing about a subscription was found in it.")))
+        context.echo("  " + context.tr(_("Nothing about a subscription was found in it.")))
     context.echo()
 
 
@@ -84,5 +84,5 @@ def _print_finding(context: Context, finding: Finding, explain: bool) -> None:
     for name, value in [("kind", finding.kind), *values]:
         if value is not None:
             quote = finding.quotes.get(name) if explain else None
-            shown = str(value).lower() if isinstance(value, bool) else context.voice(value)
+            shown = str(value).lower() if isinstance(value, bool) else context.tr(value)
             context.echo(f"  {name:<13}{shown:<24}  “{quote}”" if quote else f"  {name:<13}{shown}")

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from subsentry.language.voice import Voice
-from subsentry.model.finding import Finding
-from subsentry.model.money import Money
-from subsentry.model.subscription import Subscription
+from subsentry.i18n.translator import Translator
+from subsentry.model import Finding, Money, Subscription
 from subsentry.reports.wording import what_for
 
 
@@ -33,10 +31,10 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     }
 
 
-def row_json(row: Subscription, source: str, voice: Voice) -> dict[str, Any]:
+def row_json(row: Subscription, source: str, tr: Translator) -> dict[str, Any]:
     return {
         "service": row.service,
-        "what_for": what_for(row, voice),
+        "what_for": what_for(row, tr),
         "via": row.via,
         **_money(row.price),
         "period": text_or_null(row.period),
@@ -49,7 +47,7 @@ def row_json(row: Subscription, source: str, voice: Voice) -> dict[str, Any]:
         "notice": text_or_null(row.notice),
         "state": row.state,
         "status": row.status,
-        "reasons": [voice(reason) for reason in row.reasons],
+        "reasons": [tr(reason) for reason in row.reasons],
         "source": source,
     }
 

@@ -7,15 +7,14 @@ from urllib.parse import quote
 
 import click
 
-from subsentry.adapters.folder import Folder
+from subsentry.adapters.local.folder import Folder
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.jobs.account import Account
 from subsentry.jobs.report import CALENDAR_NAME, Report, build_report
-from subsentry.model.phrase import _
-from subsentry.model.source import Source
-from subsentry.reading.files import OUTPUT_MARKER
+from subsentry.model import Source, _
+from subsentry.reading.sources.files import OUTPUT_MARKER
 from subsentry.reports.file_names import source_name
 from subsentry.reports.summary import Summary
+from subsentry.storage.account import Account
 
 out_option = click.option(
     "--out",

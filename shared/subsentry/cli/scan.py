@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from subsentry.adapters.cores import on_every_core
+from subsentry.adapters.local.pool import parallel_map
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.report import out_option, write_report
+from subsentry.jobs.mail.scan import Scan
 from subsentry.jobs.report import Report
-from subsentry.jobs.scan import Scan
-from subsentry.model.phrase import _, _n
-from subsentry.reading.files import Failure, Item, total_size, walk
+from subsentry.model import _, _n
+from subsentry.reading.sources.files import total_size, walk
+from subsentry.reading.sources.items import Failure, Item
 
 # IMAP brings the whole bot with it, which a scan of files need not wait for.
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool) -
         raise click.UsageError("--save-drafts needs an imaps:// account among the paths.")
     logins = [login_for(context, url) for url in urls]
     reading = start_scan(context)
-    reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]), on_every_core)
+    reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]), parallel_map)
     for login in logins:
         _scan_account(reading, login)
     report = finish_scan(context, reading, out)
@@ -66,7 +67,7 @@ def _is_account(url: str) -> bool:
 
 def _scan_account(reading: Scan, login: Login) -> None:
     from subsentry.adapters import imap
-    from subsentry.jobs.mailbox import scan_mailbox
+    from subsentry.jobs.mail.mailbox import scan_mailbox
 
     try:
         with imap.connect(*login) as mailbox:
@@ -77,7 +78,7 @@ def _scan_account(reading: Scan, login: Login) -> None:
 
 def _save_drafts(context: Context, report: Report, login: Login) -> None:
     from subsentry.adapters import imap
-    from subsentry.jobs.mailbox import save_drafts
+    from subsentry.jobs.mail.mailbox import save_drafts
 
     with imap.connect(*login) as mailbox:
         saved = save_drafts(context.account, mailbox, report.contents.drafts, context.now())
@@ -90,12 +91,12 @@ def login_for(context: Context, url: str) -> Login:
     try:
         address = imap.Address.parse(url)
     except imap.MailboxError as error:
-        raise click.UsageError(context.voice(error.cause)) from None
+        raise click.UsageError(context.tr(error.cause)) from None
     password = imap.stored_password(address)
     if password is None and not sys.stdin.isatty():
         context.fail(_("No password for {account}. Set SUBSENTRY_IMAP_PASSWORD.", account=address))
     return address, password or click.prompt(
-        context.voice(_("Password for {account}", account=address)), hide_input=True, err=True
+        context.tr(_("Password for {account}", account=address)), hide_input=True, err=True
     )
 
 
@@ -124,9 +125,8 @@ def _with_progress(context: Context, paths: Sequence[Path]) -> Iterator[Item | F
 
     # Drawn from here and not by rich's own thread, because the workers are forked.
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
-        task, drawn = progress.add_task(context.voice(_("Reading")), total=size), 0.0
-        for item in walk(paths):
-            progress.advance(task, item.size)
+        task, drawn = progress.add_task(context.tr(_("Reading")), total=size), 0.0
+        for item in walk(paths, lambda count: progress.advance(task, count)):
             if time.monotonic() > drawn + 0.1:
                 progress.refresh()
                 drawn = time.monotonic()

@@ -8,21 +8,21 @@ from threading import Event
 import click
 
 from subsentry.adapters import imap
-from subsentry.adapters.local import local_app
+from subsentry.adapters.local.home import local_app
 from subsentry.adapters.telegram import Telegram, parse_update, telegram_at
-from subsentry.bot.guide import menus
+from subsentry.bot.commands.guide import menus
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.scan import login_for
 from subsentry.jobs.faults import describe
-from subsentry.jobs.guard import Guard
-from subsentry.jobs.mailbox import poll_mailbox
+from subsentry.jobs.mail.mailbox import poll_mailbox
+from subsentry.jobs.mail.scan import Scan
 from subsentry.jobs.ports import Rejected
-from subsentry.jobs.scan import Scan
-from subsentry.model.phrase import Refusal, _
+from subsentry.jobs.serve_loop import ServeLoop
+from subsentry.model import Refusal, _
 
 POLL_SECONDS = 25
 MAIL_SECONDS = 300
-LONGEST_PAUSE = 60
+MAX_PAUSE_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class Server:
     def __init__(self, context: Context, telegram: Telegram, login: tuple[imap.Address, str] | None) -> None:
         self.context, self.telegram, self.login = context, telegram, login
         self._mail_due = 0.0
-        self.guard = Guard(local_app(context.users, context.home, telegram, context.now))
+        self.loop = ServeLoop(local_app(context.users, context.home, telegram, context.now))
         self._offset: int | None = None
         self._introduced = False
 
@@ -71,17 +71,17 @@ class Server:
         pause = 0.0
         while not stop.wait(pause):
             try:
-                self.guard.finish_erasures()
+                self.loop.finish_erasures()
                 self._introduce()
                 self._poll_mailbox()
-                self.guard.check_whoever_is_due()
+                self.loop.check_whoever_is_due()
                 self._answer_updates(poll_seconds)
                 self.context.sweep()
                 pause = 0
             except Rejected:
                 raise
             except Exception as error:
-                pause = min(LONGEST_PAUSE, 2 * pause or 0.5)
+                pause = min(MAX_PAUSE_SECONDS, 2 * pause or 0.5)
                 log.warning("Trying again in %g s: %s", pause, describe(error))
 
     def _introduce(self) -> None:
@@ -118,7 +118,7 @@ class Server:
                     self.context.now(),
                     lambda failure: log.warning("%s was not read.", failure.name),
                 )
-                poll_mailbox(self.guard.app, scan, mailbox)
+                poll_mailbox(self.loop.app, scan, mailbox)
         except Exception as error:
             log.warning(
                 "The mailbox was not read: %s", error if isinstance(error, imap.MailboxError) else describe(error)
@@ -132,5 +132,5 @@ class Server:
             self._offset = None  # After a quiet week, ids start again at a random value.
         for raw in updates:
             if update := parse_update(raw):
-                self.guard.answer(update)
+                self.loop.answer(update)
             self._offset = raw["update_id"] + 1

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import click
 
+from subsentry.bot.parsing.options import OPTIONS, changed, option_named
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.tables import print_table
-from subsentry.language.options import OPTIONS, changed, option_named
-from subsentry.model.phrase import Refusal, _
+from subsentry.model import Refusal, _
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -25,15 +25,15 @@ def settings(context: Context, name: str | None, value: Sequence[str]) -> None:
       subsentry settings currency EUR
       subsentry settings ignore "Pet Pantry, shop.example"
     """
-    account, voice = context.account, context.voice
+    account, tr = context.account, context.tr
     if name is None:
-        rows = [[key, one.shown(account.settings, voice), voice(one.meaning)] for key, one in OPTIONS.items()]
-        print_table([voice(_("Setting")), voice(_("Value")), voice(_("Meaning"))], rows)
+        rows = [[key, one.shown(account.settings, tr), tr(one.meaning)] for key, one in OPTIONS.items()]
+        print_table([tr(_("Setting")), tr(_("Value")), tr(_("Meaning"))], rows)
         return
     try:
         option = option_named(name)
         if value:
             account.update(lambda profile: replace(profile, settings=changed(profile.settings, name, " ".join(value))))
     except Refusal as refusal:
-        raise click.UsageError(voice(refusal.cause)) from None
-    context.echo(option.shown(account.settings, voice))
+        raise click.UsageError(tr(refusal.cause)) from None
+    context.echo(option.shown(account.settings, tr))

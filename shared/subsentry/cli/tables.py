@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from subsentry.language.voice import writable
+from subsentry.i18n.translator import writable
 
 Cell = str | tuple[str, str]
 """Text, or text and its style."""

@@ -1,8 +1,3 @@
-"""From a document to findings: what it says was charged, will renew, or has been agreed."""
-
-from subsentry.extraction.extractor import extract
-from subsentry.extraction.screening import has_billing_word, looks_like_billing, subject_dismisses
+"""A document to findings: `screening.py` first, then an `Extractor`, then `validator.py`. Start at `extractor.py`."""
 
 PARSER_VERSION = 1
-
-__all__ = ["PARSER_VERSION", "extract", "has_billing_word", "looks_like_billing", "subject_dismisses"]

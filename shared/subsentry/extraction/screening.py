@@ -3,48 +3,43 @@
 They ignore spaces, so that a mail's text gives the same answer before it is laid out as after.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import chain
 
 from ahocorasick_rs import AhoCorasick
 
-from subsentry.extraction.page import LONGEST_PASSAGE
-from subsentry.language.words import Vocabulary, detect_language, fold, languages, phrases_of, vocabulary_of
-from subsentry.reading.document import Document
+from subsentry.extraction.extractor import Reason
+from subsentry.extraction.rules.page.layout import MAX_PASSAGE_LENGTH
+from subsentry.reading.document import Preview
+from subsentry.reading.mail.forwards import original_subject
+from subsentry.text.meanings import Event, Meaning
+from subsentry.text.vocabulary import Vocabulary, detect_language, fold, languages, phrases_of, vocabulary_of
 
 # Money that came in may be a refund, and a notice about anything else may slip in a new price.
-UNLESS = {"incoming": "event.refund", "unrelated": "event.price_change"}
+UNLESS = {Event.INCOMING: Event.REFUND, Event.UNRELATED: Event.PRICE_CHANGE}
 
 
-def looks_like_billing(document: Document, extra_words: Sequence[str] = ()) -> bool:
-    """Whether the subject, the body or an attachment holds a billing word of any language. What was cut off may."""
-    return document.is_cut or any(has_billing_word(text, extra_words) for text in _texts(document))
+def screen(preview: Preview, extra_words: Sequence[str] = ()) -> Reason | None:
+    """Return why a document is not worth a close read, or None if it is. What was cut off a long one may be."""
+    text = _squeezed(preview.text)
+    # "Unsubscribe" is at the foot of every newsletter.
+    has_word = _keywords(tuple(extra_words)).find_matches_as_indexes(text.replace("unsubscri", " "))
+    if not (has_word or preview.head.is_cut):
+        return Reason.NOT_BILLING
+    return Reason.OTHER_TOPIC if _is_about_something_else(original_subject(preview), text) else None
 
 
-def has_billing_word(text: str, extra_words: Sequence[str] = ()) -> bool:
-    # At the foot of every newsletter.
-    text = _squeezed(text).replace("unsubscri", " ")
-    return bool(_keywords(tuple(extra_words)).find_matches_as_indexes(text))
-
-
-def is_dismissed(document: Document) -> bool:
-    return subject_dismisses(document.subject or "", _texts(document))
-
-
-def subject_dismisses(subject: str, texts: Iterable[str]) -> bool:
-    """The subject tells only of something else, such as a parcel, new terms or a payment to the reader."""
-    subject = subject[:LONGEST_PASSAGE]
-    events = {hit.key for hit in vocabulary_of(detect_language(subject)).find(subject) if hit.table == "event"}
+def _is_about_something_else(subject: str, squeezed_text: str) -> bool:
+    """Whether the subject tells only of something else, such as a parcel, new terms or a payment to the reader."""
+    subject = subject[:MAX_PASSAGE_LENGTH]
+    events = {
+        hit.meaning for hit in vocabulary_of(detect_language(subject)).find(subject) if isinstance(hit.meaning, Event)
+    }
     topic = next((topic for topic in UNLESS if topic in events), None)
-    if topic is None or events - UNLESS.keys() - ({"paid", "bill"} if topic == "incoming" else set()):
+    if topic is None or events - UNLESS.keys() - ({Event.PAID, Event.BILL} if topic == Event.INCOMING else set()):
         return False
-    return not any(_unspaced(UNLESS[topic]).find(_squeezed(text)) for text in texts)
-
-
-def _texts(document: Document) -> Iterator[str]:
-    bodies = (document.rows, document.plain_rows, *(attachment.rows for attachment in document.attachments))
-    return chain([document.subject or ""], (" ".join(chain.from_iterable(rows)) for rows in bodies))
+    return not _unspaced(UNLESS[topic]).find(squeezed_text)
 
 
 def _squeezed(text: str) -> str:
@@ -58,7 +53,7 @@ def _keywords(extra_words: tuple[str, ...]) -> AhoCorasick:
 
 
 @cache
-def _unspaced(meaning: str) -> Vocabulary:
+def _unspaced(meaning: Meaning) -> Vocabulary[Meaning]:
     """The meaning's phrases in every language, as they stand in text without spaces."""
     phrases = chain.from_iterable(phrases_of(code)[meaning] for code in languages())
     return Vocabulary((meaning, f"*{phrase.replace(' ', '').strip('_').replace('…', '*…*')}*") for phrase in phrases)

@@ -1,1 +1,1 @@
-"""The use cases, and the ports that they need. The command line and the Lambdas both call these."""
+"""The use cases, which the command line and the Lambdas both call. Start at `check.py`."""

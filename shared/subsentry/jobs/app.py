@@ -1,15 +1,14 @@
 """One installation: its users, its way to speak, and what it can offer them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time
 
-from subsentry.bot.reply import Errand
-from subsentry.jobs.account import Account
+from subsentry.bot.reply import Action
 from subsentry.jobs.ports import Messenger
-from subsentry.jobs.users import Users
-from subsentry.model.message import Upload
-from subsentry.model.source import Source
+from subsentry.model import Source, Upload
+from subsentry.storage.account import Account
+from subsentry.storage.users import Users
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +17,7 @@ class Task:
 
     id: str
     user: str
-    errand: Errand
+    action: Action = field(metadata={"stored_as": "errand"})
     upload: Upload | None = None
     text: str | None = None
     delay: int = 0

@@ -9,17 +9,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import IO
 
-from subsentry.jobs.account import Account, SourceQuotes
-from subsentry.jobs.records import decode
-from subsentry.model.decision import Decision
-from subsentry.model.mark import Mark
-from subsentry.model.phrase import Refusal, _
-from subsentry.model.profile import Profile
-from subsentry.model.settings import Settings
-from subsentry.model.source import Source
+from subsentry.model import Decision, Mark, Profile, Refusal, Settings, Source, _
+from subsentry.storage.account import Account, SourceQuotes
+from subsentry.storage.records import decode
 
 RECORDS = "records.jsonl"
-LARGEST_MEMBER = 512 * 2**20
+MAX_MEMBER_BYTES = 512 * 2**20
 # In the order of copying: a source goes last, so that it never stands without what was decided and sent about it.
 PORTABLE: dict[str, type] = {"quotes": SourceQuotes, "decision": Decision, "mark": Mark, "source": Source}
 NOT_AN_EXPORT = _("It is not a whole Subsentry export.")
@@ -40,7 +35,7 @@ def restore(account: Account, file: IO[bytes]) -> int:
     """How many records were new."""
     try:
         with zipfile.ZipFile(file) as archive:
-            names = {info.filename for info in archive.infolist() if info.file_size <= LARGEST_MEMBER}
+            names = {info.filename for info in archive.infolist() if info.file_size <= MAX_MEMBER_BYTES}
             if RECORDS not in names:
                 raise Refusal(NOT_AN_EXPORT)
             lines = map(json.loads, filter(bytes.strip, archive.read(RECORDS).splitlines()))

@@ -5,16 +5,14 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from subsentry.bot.warnings import Warnings
-from subsentry.jobs.account import Account
+from subsentry.bot.messages.warnings import Warnings
 from subsentry.jobs.app import App
-from subsentry.jobs.claims import Claim, lease
 from subsentry.jobs.ports import Blocked
-from subsentry.jobs.speak import new_reply, send
+from subsentry.jobs.send import new_reply, send
 from subsentry.ledger.alerts import due_alerts
-from subsentry.model.mark import Topic
-from subsentry.model.message import Block
-from subsentry.model.profile import Profile
+from subsentry.model import Block, Profile, Topic
+from subsentry.storage.account import Account
+from subsentry.storage.claims import Claim, lease
 
 QUIET = "HEARTBEAT_OK"
 LEASE = timedelta(minutes=5)

@@ -1,16 +1,16 @@
 """Naming a fault without quoting anybody's mail."""
 
-from subsentry.jobs.account import Account
-from subsentry.jobs.ports import Blocked, Rejected, TryAgain
-from subsentry.jobs.records import DamagedRecord, NewerFormat
-from subsentry.model.phrase import Phrase, _
+from subsentry.jobs.ports import Blocked, Rejected
+from subsentry.model import Phrase, TryAgain, _
+from subsentry.storage.account import Account
+from subsentry.storage.records import DamagedRecord, NewerFormat
 
-OUR_OWN_WORDS = (Blocked, DamagedRecord, NewerFormat, Rejected, TryAgain)
+SAFE_TO_QUOTE = (Blocked, DamagedRecord, NewerFormat, Rejected, TryAgain)
 
 
 def describe(error: BaseException) -> str:
     """Any other error's text may hold the value that it choked on, so it gets only its type, code and place."""
-    if isinstance(error, OUR_OWN_WORDS):
+    if isinstance(error, SAFE_TO_QUOTE):
         return f"{type(error).__name__}: {error}"
     place, trace = "", error.__traceback__
     while trace:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 from itertools import chain, islice
 
-from subsentry.jobs.account import Account
+from subsentry.i18n.translator import writable
 from subsentry.jobs.app import App
-from subsentry.jobs.users import Users
-from subsentry.language.voice import writable
-from subsentry.model.source import Source
+from subsentry.model import Source
+from subsentry.storage.account import Account
+from subsentry.storage.users import Users
 
 # Lambda's answer may be 6 MB, and JSON spends up to 12 bytes on a character.
-LONGEST_TEXT = 400_000
-MOST_ROWS = 5000
+MAX_TEXT_LENGTH = 400_000
+MAX_ROWS = 5000
 
 
 def source_links(users: Users, base_url: str, account: Account) -> Callable[[Source], str]:
@@ -37,19 +37,19 @@ def source_at(app: App, token: str, source_id: str) -> str | None:
         return None
     headers = {"From": source.sender, "Date": source.date, "Subject": source.subject, "Label": source.label}
     lines = [f"{name}: {value}" for name, value in headers.items() if value]
-    return writable("\n".join([*lines, *_lines_of(raw, source.suffix)])[:LONGEST_TEXT]) + "\n"
+    return writable("\n".join([*lines, *_lines_of(raw, source.suffix)])[:MAX_TEXT_LENGTH]) + "\n"
 
 
 def _lines_of(raw: bytes, suffix: str) -> list[str]:
     from subsentry.reading import Unreadable, read
-    from subsentry.reading.tables import sheets_in
+    from subsentry.reading.formats.tables import sheets_in
 
     try:
         if suffix == ".xlsx":
-            lines = islice(chain.from_iterable(sheets_in(raw, suffix)), MOST_ROWS)
+            lines = islice(chain.from_iterable(sheets_in(raw, suffix)), MAX_ROWS)
             return ["", *("    ".join(cell.text for cell in line.cells) for line in lines)]
         document = read(raw, f"source{suffix}")[0]
     except Unreadable:
-        return ["", raw[:LONGEST_TEXT].decode(errors="replace")]
+        return ["", raw[:MAX_TEXT_LENGTH].decode(errors="replace")]
     parts = [("", document.rows), *((f"\n[{one.name}]", one.rows) for one in document.attachments)]
     return [line for title, rows in parts for line in (title, *map("    ".join, rows))]

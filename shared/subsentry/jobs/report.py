@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from subsentry.jobs.account import Account
-from subsentry.language.voice import voice_for
-from subsentry.ledger.book import Ledger
-from subsentry.model.source import Source
+from subsentry.i18n.translator import translator_for
+from subsentry.ledger.build import Ledger
+from subsentry.model import Source
 from subsentry.reports.contents import Contents, contents_of
 from subsentry.reports.drafts import draft_files
 from subsentry.reports.summary import Summary, summarise
+from subsentry.storage.account import Account
 
 CALENDAR_NAME = "subscriptions.ics"
 
@@ -30,22 +30,22 @@ def build_report(
     account: Account, now: datetime, link_to: Callable[[Source], str], just_read: Collection[str] = ()
 ) -> Report:
     """`just_read` holds the ids of new documents. Their lapsed rows get the one "Still paying?" question."""
-    ledger, voice = account.ledger(now), voice_for(account.settings.language)
+    ledger, tr = account.ledger(now), translator_for(account.settings.language)
     stored = set(account.files.list(f"{account.folder}sources/"))
     unread = account.profile.unread_files + sum(key.startswith("source#") for key in account.damaged)
     contents = contents_of(ledger, lambda source: account.path_of(source) in stored, unread)
-    summary = summarise(contents, voice, just_read)
+    summary = summarise(contents, tr, just_read)
     name = f"subscriptions-{ledger.today}.xlsx"
     if not contents.rows:
         return Report(summary, contents, name)
 
     from subsentry.reports.workbook import workbook  # openpyxl is slow to import
 
-    book = workbook(contents, summary, voice, link_to)
+    book = workbook(contents, summary, tr, link_to)
     return Report(summary, contents, name, book, draft_files(contents.drafts, now), calendar_for(ledger, now))
 
 
 def calendar_for(ledger: Ledger, now: datetime) -> bytes:
     from subsentry.reports.calendar import calendar  # and so is icalendar
 
-    return calendar(ledger.listed, ledger.settings, voice_for(ledger.settings.language), now)
+    return calendar(ledger.listed, ledger.settings, translator_for(ledger.settings.language), now)

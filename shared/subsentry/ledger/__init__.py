@@ -1,1 +1,1 @@
-"""Findings, decisions and a date to subscriptions. Pure functions only."""
+"""Findings, decisions and a date, to subscriptions and the warnings that are due. Pure. Start at `build.py`."""

@@ -8,12 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from subsentry.ledger.book import Ledger
-from subsentry.model.decision import Reference
-from subsentry.model.finding import Finding
-from subsentry.model.mark import Mark, Topic
-from subsentry.model.profile import Profile
-from subsentry.model.subscription import Basis, State, Subscription
+from subsentry.ledger.build import Ledger
+from subsentry.model import Basis, Finding, Mark, Profile, Reference, State, Subscription, Topic
 
 TRIAL_DAYS = (5, 2, 0)
 RENEWAL_DAYS = 5

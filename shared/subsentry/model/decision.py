@@ -6,6 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 
 from subsentry.model.money import Money
+from subsentry.model.period import Period
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,14 @@ class Field(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Fix:
+    """A corrected value: text for a name or a currency, else the field's own type. None takes a notice period away."""
+
+    field: Field
+    value: str | Money | Period | date | None
+
+
+@dataclass(frozen=True, slots=True)
 class Decision:
     turn: str
     """The message or button press that made it, so that a repeated update adds nothing."""
@@ -57,10 +66,11 @@ class Decision:
     """Its place in a turn that decides several things."""
     row: Reference | None = None
     other: Reference | None = None
-    field: Field | None = None
-    value: str | None = None
-    """A fix's new value: a name, `12.99 EUR`, `EUR`, an ISO duration or an ISO date; None takes a notice period away.
-    For a cancellation, its day if that was earlier. For an undo, the turn undone."""
+    fix: Fix | None = None
+    cancelled_on: date | None = None
+    """The day of a cancellation, if that was before the day it was told."""
+    undoes: str | None = None
+    """The turn that an undo takes back."""
     price: Money | None = None
     deadline: date | None = None
     """The price and the renewal date that the user saw. They bound what `keep` silences."""

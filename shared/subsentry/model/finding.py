@@ -8,9 +8,6 @@ from enum import StrEnum
 from subsentry.model.money import Money
 from subsentry.model.period import Period
 
-LONGEST_NAME = 100
-LONGEST_TRIAL = Period(3, "Y")
-
 
 class Kind(StrEnum):
     CHARGE = "charge"

@@ -1,11 +1,13 @@
 """Lengths of time on the calendar: billing periods, terms and notice periods."""
 
 import re
-from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, cast
+
+from dateutil.relativedelta import relativedelta
 
 Unit = Literal["D", "W", "M", "Y"]
 
@@ -56,11 +58,10 @@ class Period:
         return self.days >= 180
 
     def after(self, start: date, times: int = 1, billing_day: int | None = None) -> date:
-        """Always count from the first date: stepping from 28 February would lose the 31st for good."""
+        """Return the date `times` periods on. Count from the first date: steps from 28 February lose the 31st."""
         if not self.months:
             return start + timedelta(days=int(self.days) * times)
-        year, month = divmod(start.year * 12 + start.month - 1 + self.months * times, 12)
-        return date(year, month + 1, min(billing_day or start.day, monthrange(year, month + 1)[1]))
+        return start + _months(self.months * times, billing_day)
 
     def before(self, end: date) -> date:
         return self.after(end, -1)
@@ -72,3 +73,8 @@ MONTH = Period(1, "M")
 QUARTER = Period(3, "M")
 HALF_YEAR = Period(6, "M")
 YEAR = Period(1, "Y")
+
+
+@lru_cache(maxsize=4096)
+def _months(count: int, day: int | None) -> relativedelta:
+    return relativedelta(months=count, day=day)

@@ -1,6 +1,6 @@
 """Text for a person, kept apart from its language until someone reads it.
 
-`_` and `_n` mark a sentence for gettext and hold its values. `language.voice.Voice` translates it
+`_` and `_n` mark a sentence for gettext and hold its values. `language.tr.Translator` translates it
 and writes dates, money and periods the reader's way, so pure code needs no translator passed in.
 """
 
@@ -26,11 +26,3 @@ def _(text: str, /, **values: object) -> Phrase:
 
 def _n(singular: str, plural: str, n: int, /, **values: object) -> Phrase:
     return Phrase(singular, {"n": n, **values}, plural)
-
-
-class Refusal(Exception):
-    """Input that cannot be used, with a cause that its sender can act on."""
-
-    def __init__(self, cause: Phrase) -> None:
-        super().__init__(cause)
-        self.cause = cause

@@ -1,6 +1,6 @@
-"""Bytes to documents: MIME, charsets, HTML, PDF, forwards and mailboxes."""
+"""Bytes to documents. `sources` splits folders and archives into files, and `reader.py` opens each. Start there."""
 
-from subsentry.reading.document import Attachment, Document, Link, Row, Unreadable
-from subsentry.reading.reader import read
+from subsentry.reading.document import Attachment, Document, Link, Preview, Row, Unreadable
+from subsentry.reading.reader import open_file, read
 
-__all__ = ["Attachment", "Document", "Link", "Row", "Unreadable", "read"]
+__all__ = ["Attachment", "Document", "Link", "Preview", "Row", "Unreadable", "open_file", "read"]

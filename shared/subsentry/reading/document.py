@@ -2,9 +2,10 @@
 
 import datetime
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from subsentry.model.phrase import Phrase, Refusal
+from subsentry.model import Phrase, Refusal
 
 Row = tuple[str, ...]
 """The cells of one visual row: trimmed, NFKC-normalised and never empty. A block inside a cell follows a newline."""
@@ -65,3 +66,21 @@ class Document:
     @property
     def id(self) -> str:
         return hashlib.sha256(self.raw).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """A document that is parsed but perhaps not laid out. Most mail is screened out before that cost is paid."""
+
+    head: Document
+    """It has at least the mail's own subject."""
+    text: str
+    """The subject, and all the words of the body and the attachments, in no layout."""
+    lay_out: Callable[[], Document]
+
+    @classmethod
+    def of(cls, document: Document) -> "Preview":
+        """Wrap a document that is laid out already."""
+        bodies = (document.rows, document.plain_rows, *(attachment.rows for attachment in document.attachments))
+        cells = (cell for rows in bodies for row in rows for cell in row)
+        return cls(document, " ".join([document.subject or "", *cells]), lambda: document)

@@ -20,7 +20,7 @@ IDENTIFIER = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}", re.IGNORECASE)
 UNRESTRICTED_ID = re.compile(r"defa4170-0d19-0005-000[0-4]", re.IGNORECASE)
 SEGMENT_END = re.compile(r"[\[\](){}<>【】〔〕《》「」*:|/!]|\s[-–—]\s")
 CAPITALS = re.compile(r"\b[A-ZÀ-ÞА-Я]{5,}\b")
-LONGEST = 60
+MAX_LENGTH = 60
 EDGE_ROWS = 3
 
 
@@ -40,7 +40,7 @@ def microsoft_label(value: str) -> str | None:
         if not name or IDENTIFIER.fullmatch(name):
             return "Confidential"
         if re.split(r"[\\/(]| - ", name)[0].strip().casefold() not in _words("unrestricted"):
-            return name[:LONGEST]
+            return name[:MAX_LENGTH]
     return None
 
 
@@ -59,5 +59,5 @@ def file_label(rows: Sequence[Row]) -> str | None:
 
 @cache
 def _words(kind: str) -> dict[str, str]:
-    table = tomllib.loads((files(__package__) / "data/markings.toml").read_text("utf-8"))
+    table = tomllib.loads((files(__package__) / "markings.toml").read_text("utf-8"))
     return {word.casefold(): word for word in table[kind]}

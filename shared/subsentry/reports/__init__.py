@@ -1,1 +1,1 @@
-"""Subscriptions to things that people read: the workbook, the summary and the drafts."""
+"""Subscriptions to the workbook, summary, drafts and calendar. Start at `contents.py`."""

@@ -6,22 +6,20 @@ from datetime import UTC, date, datetime, timedelta
 
 from icalendar import Alarm, Calendar, Event
 
-from subsentry.language.voice import Voice
-from subsentry.model.phrase import Phrase, _
-from subsentry.model.settings import Settings
-from subsentry.model.subscription import Basis, State, Subscription
+from subsentry.i18n.translator import Translator
+from subsentry.model import Basis, Phrase, Settings, State, Subscription, _
 from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
 
 
-def calendar(rows: Sequence[Subscription], settings: Settings, voice: Voice, now: datetime) -> bytes:
+def calendar(rows: Sequence[Subscription], settings: Settings, tr: Translator, now: datetime) -> bytes:
     feed = Calendar()
     feed.add("prodid", "-//Subsentry//Renewals//EN")
     feed.add("version", "2.0")
-    feed.add("x-wr-calname", voice(_("Subscriptions")))
+    feed.add("x-wr-calname", tr(_("Subscriptions")))
     feed.add("x-published-ttl", "PT12H")
     for row in rows:
-        way = way_for(row, settings, voice)
+        way = way_for(row, settings, tr)
         for kind, day, title in _dates(row):
             event = Event()
             # Nothing here changes when mail is added, so a calendar updates the event instead of doubling it.
@@ -31,12 +29,12 @@ def calendar(rows: Sequence[Subscription], settings: Settings, voice: Voice, now
             event.add("dtstart", day)
             event.add("dtend", day + timedelta(days=1))
             estimate = row.renewal.basis is Basis.LIKELY
-            event.add("summary", voice(_("{day} (estimate)", day=title) if estimate else title))
-            event.add("description", f"{wording.cost(row, voice)}\n{voice(way.steps)}\n{way.url}")
+            event.add("summary", tr(_("{day} (estimate)", day=title) if estimate else title))
+            event.add("description", f"{wording.cost(row, tr)}\n{tr(way.steps)}\n{way.url}")
             event.add("transp", "TRANSPARENT")
             event.add("class", "CONFIDENTIAL" if row.label else "PRIVATE")
             if kind != "renewal":
-                event.add_component(_alarm(voice(title)))
+                event.add_component(_alarm(tr(title)))
             feed.add_component(event)
     return bytes(feed.to_ical())
 

@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 from urllib.parse import quote_plus
 
-from subsentry.language import catalogue
-from subsentry.language.voice import Voice
-from subsentry.language.zones import country_of
-from subsentry.model.phrase import Phrase, _
-from subsentry.model.settings import Settings
-from subsentry.model.subscription import Subscription
+from subsentry.catalogue import services as catalogue
+from subsentry.i18n.translator import Translator
+from subsentry.model import Phrase, Settings, Subscription, _
+from subsentry.text.zones import country_of
 
 SEARCH = "https://duckduckgo.com/?q="
 SEARCH_IN = {"CN": "https://cn.bing.com/search?q="}  # where the usual one cannot be reached
@@ -47,17 +45,17 @@ class Way:
     steps: Phrase
 
 
-def way_for(row: Subscription, settings: Settings, voice: Voice) -> Way:
+def way_for(row: Subscription, settings: Settings, tr: Translator) -> Way:
     if row.via and row.in_store and (store := catalogue.store_link(row.via)):
         return Way(_("Cancel in the store"), store, STORE_STEPS[row.via])
     ending = (row.source.sender or "").rpartition(".")[2]
     country = ending if len(ending) == 2 else country_of(settings.timezone)
-    way = way_to_cancel(row.service, row.catalogue_id, country, voice, row.cancel_url)
+    way = way_to_cancel(row.service, row.catalogue_id, country, tr, row.cancel_url)
     return replace(way, steps=IN_WRITING) if row.contract and way.steps == IN_ACCOUNT else way
 
 
 def way_to_cancel(
-    name: str, catalogue_id: str | None, country: str | None, voice: Voice, own_link: str | None = None
+    name: str, catalogue_id: str | None, country: str | None, tr: Translator, own_link: str | None = None
 ) -> Way:
     service = catalogue.service(catalogue_id) if catalogue_id else None
     steps = STEPS.get(catalogue_id or "", IN_ACCOUNT)
@@ -65,5 +63,5 @@ def way_to_cancel(
         return Way(_("How to cancel") if service.url_kind == "help" else _("Cancel here"), url, steps)
     if own_link:
         return Way(_("Cancel here"), own_link, steps)
-    query = voice(_("how to cancel {service} subscription", service=name))
+    query = tr(_("how to cancel {service} subscription", service=name))
     return Way(_("Search how to cancel"), SEARCH_IN.get(country or "", SEARCH) + quote_plus(query), steps)

@@ -13,11 +13,11 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from subsentry.language.voice import writable
-from subsentry.model.money import Money, decimal_places
+from subsentry.i18n.translator import writable
+from subsentry.model import Money, decimal_places
 
-MOST_LINKS = 65_000
-WIDEST_COLUMN = 44
+MAX_LINKS = 65_000
+MAX_COLUMN_WIDTH = 44
 
 INK = "1F3A5F"
 HEADER = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
@@ -65,7 +65,7 @@ def _write(cell: Cell, value: Value) -> Look:
     elif content is not None:
         cell.value = writable(content)
         cell.data_type = "s"  # Else a name that starts with "=" would be a formula.
-    if value.link and cell.row <= MOST_LINKS:
+    if value.link and cell.row <= MAX_LINKS:
         cell.hyperlink, font = value.link, font or LINK
     if value.note:
         cell.comment = Comment(writable(value.note), "Subsentry", width=340, height=50 + width_of(value.note) // 2)
@@ -88,7 +88,7 @@ def table(sheet: Worksheet, header: Sequence[str], rows: Sequence[Sequence[Value
         # The filter's arrow covers the end of a header.
         widest = max([width_of(title) + 3, *(width_of(str(value.content or "")) for value in below)])
         dimension = sheet.column_dimensions[get_column_letter(column)]
-        dimension.width = max(min(widest + 3, WIDEST_COLUMN), dimension.width if top > 1 else 0)
+        dimension.width = max(min(widest + 3, MAX_COLUMN_WIDTH), dimension.width if top > 1 else 0)
     sheet.row_dimensions[top].height = 24
     _body(sheet, rows, top + 1)
 
@@ -135,7 +135,7 @@ def width_of(text: str) -> int:
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
-def clipped(text: str, width: int = WIDEST_COLUMN - 3) -> str:
+def clipped(text: str, width: int = MAX_COLUMN_WIDTH - 3) -> str:
     if width_of(text) <= width:
         return text
     text = text[:width]

@@ -4,13 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from subsentry.ledger.book import Ledger
-from subsentry.ledger.status import in_home_currency
-from subsentry.model.finding import Kind
-from subsentry.model.phrase import Phrase
-from subsentry.model.settings import Settings
-from subsentry.model.source import Channel, Source
-from subsentry.model.subscription import Basis, Subscription
+from subsentry.ledger.build import Ledger
+from subsentry.ledger.subscription.status import in_home_currency
+from subsentry.model import Basis, Channel, Kind, Phrase, Settings, Source, Subscription
 from subsentry.reports.drafts import Draft, draft_for, needs_action, purpose_for, why_no_draft
 
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
-from subsentry.language.voice import LANGUAGES, voice_for
-from subsentry.model.phrase import Phrase, _
-from subsentry.model.settings import Settings
-from subsentry.model.subscription import Basis, State, Status, Subscription
+from subsentry.i18n.translator import LANGUAGES, translator_for
+from subsentry.model import Basis, Phrase, Settings, State, Status, Subscription, _
 from subsentry.reports.file_names import slug
 
 
@@ -52,18 +50,18 @@ def purpose_for(row: Subscription, today: date) -> Purpose:
 def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft:
     """In the vendor's language. For one that we lack English is the best guess, and with no mail the user's own."""
     known = row.language if row.language in LANGUAGES else "en"
-    voice = voice_for(known if row.language else users_language)
+    tr = translator_for(known if row.language else users_language)
     subject, request = {Purpose.CANCEL: _cancel, Purpose.RENEGOTIATE: _renegotiate, Purpose.REFUND: _refund}[purpose](
         row
     )
     paragraphs = [
-        voice(_("Hello,")),
-        "\n".join(map(voice, request)),
-        "\n".join(map(voice, _particulars(row, purpose))),
-        voice(_("Please confirm in writing.")),
-        voice(_("Thank you,")),
+        tr(_("Hello,")),
+        "\n".join(map(tr, request)),
+        "\n".join(map(tr, _particulars(row, purpose))),
+        tr(_("Please confirm in writing.")),
+        tr(_("Thank you,")),
     ]
-    title = f"[{voice(row.label)}] {voice(subject)}" if row.label else voice(subject)
+    title = f"[{tr(row.label)}] {tr(subject)}" if row.label else tr(subject)
     return Draft(row, purpose, " ".join(title.split()), "\n\n".join(filter(None, paragraphs)) + "\n")
 
 

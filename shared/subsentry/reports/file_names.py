@@ -2,13 +2,13 @@
 
 import re
 
-from subsentry.model.source import Source
+from subsentry.model import Source
 
-LONGEST_SLUG = 40
+MAX_SLUG_LENGTH = 40
 
 
 def slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:LONGEST_SLUG].strip("-") or "unnamed"
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:MAX_SLUG_LENGTH].strip("-") or "unnamed"
 
 
 def source_name(source: Source) -> str:

@@ -11,18 +11,15 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from subsentry.language.rates import convert, rates_date
-from subsentry.language.voice import Voice
-from subsentry.model.money import Money
-from subsentry.model.period import DAY, MONTH, YEAR
-from subsentry.model.phrase import _
-from subsentry.model.subscription import Subscription
+from subsentry.catalogue.rates import convert, rates_date
+from subsentry.i18n.translator import Translator
+from subsentry.model import DAY, MONTH, YEAR, Money, Subscription, _
 from subsentry.reports import cells
 from subsentry.reports.cells import Value
 from subsentry.reports.contents import Contents
 
 
-def write_forecast(sheet: Worksheet, contents: Contents, voice: Voice) -> None:
+def write_forecast(sheet: Worksheet, contents: Contents, tr: Translator) -> None:
     expected: dict[tuple[date, str], Decimal] = defaultdict(Decimal)
     payments = [(day, price) for row in contents.rows for day in row.upcoming if (price := _price_on(row, day))]
     for day, price in payments:
@@ -35,20 +32,20 @@ def write_forecast(sheet: Worksheet, contents: Contents, voice: Voice) -> None:
     def month_row(month: date) -> list[Value]:
         sums = [Money(expected[month, currency], currency) for currency in currencies]
         together = sum((part.amount for money in sums if (part := convert(money, charted))), Decimal(0))
-        return [Value(voice.month(month)), *map(Value, sums), *([Value(Money(together, charted))] * converts)]
+        return [Value(tr.month(month)), *map(Value, sums), *([Value(Money(together, charted))] * converts)]
 
     months = _months_from(contents.today)
-    header = [voice(_("Month")), *currencies, *([voice(_("Together in {currency}", currency=charted))] * converts)]
+    header = [tr(_("Month")), *currencies, *([tr(_("Together in {currency}", currency=charted))] * converts)]
     cells.table(sheet, header, [month_row(month) for month in months])
 
     notes = [_("An estimate at today's prices. Trials count as if kept; rows with no date or amount are left out.")]
     if converts:
         notes.append(_("{currencies} are added up at ECB rates of {day}.", currencies=with_rate, day=rates_date()))
     for number, note in enumerate(notes, start=len(months) + 3):
-        cells.put(sheet, number, 1, Value(voice(note), font=cells.MUTED))
+        cells.put(sheet, number, 1, Value(tr(note), font=cells.MUTED))
     if currencies:
         column, currency = (len(header), charted) if converts else (2, currencies[0])
-        title = voice(_("Expected each month, in {currency}", currency=currency))
+        title = tr(_("Expected each month, in {currency}", currency=currency))
         sheet.add_chart(_chart(sheet, title, column, len(months)), f"{get_column_letter(len(header) + 2)}1")
 
 

@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from subsentry.language.names import words_of
-from subsentry.language.voice import Voice
-from subsentry.model.phrase import Phrase, _, _n
-from subsentry.model.subscription import Basis, State, Status, Subscription
+from subsentry.i18n.translator import Translator
+from subsentry.model import Basis, Phrase, State, Status, Subscription, _, _n
 from subsentry.reports import wording
 from subsentry.reports.contents import Contents, firm_date
 from subsentry.reports.drafts import Purpose
+from subsentry.text.names import words_of
 
 SOON = timedelta(days=30)
 PURPOSES = {
@@ -35,13 +34,13 @@ class Summary:
     notes: Sequence[str]
 
 
-def summarise(contents: Contents, voice: Voice, just_read: Collection[str] = ()) -> Summary:
-    alerts = [voice(alert) for alert in _alerts(contents)]
+def summarise(contents: Contents, tr: Translator, just_read: Collection[str] = ()) -> Summary:
+    alerts = [tr(alert) for alert in _alerts(contents)]
     if not contents.rows:
-        return Summary(alerts, [], [voice(note) for note in _nothing_to_list(contents)])
-    sections = [section(contents, voice) for section in (_renewing, _waste, _to_review, _unknown, _drafts)]
-    sections += [_still_paying(contents, voice, just_read), _resubscribed(contents, voice, just_read)]
-    return Summary(alerts, list(filter(None, sections)), [voice(note) for note in _notes(contents, voice)])
+        return Summary(alerts, [], [tr(note) for note in _nothing_to_list(contents)])
+    sections = [section(contents, tr) for section in (_renewing, _waste, _to_review, _unknown, _drafts)]
+    sections += [_still_paying(contents, tr, just_read), _resubscribed(contents, tr, just_read)]
+    return Summary(alerts, list(filter(None, sections)), [tr(note) for note in _notes(contents, tr)])
 
 
 def _alerts(contents: Contents) -> Iterator[Phrase]:
@@ -68,80 +67,80 @@ def _nothing_to_list(contents: Contents) -> list[Phrase]:
     ]
 
 
-def _heading(title: Phrase, rows: Sequence[Subscription], contents: Contents, voice: Voice) -> str:
+def _heading(title: Phrase, rows: Sequence[Subscription], contents: Contents, tr: Translator) -> str:
     prices = [row.price for row in rows if row.price]
     if not prices:
-        return voice(_("{title}: {count}", title=title, count=len(rows)))
-    total = wording.total(prices, contents.settings.home_currency, voice)
+        return tr(_("{title}: {count}", title=title, count=len(rows)))
+    total = wording.total(prices, contents.settings.home_currency, tr)
     if len(prices) < len(rows):
-        total = voice(_("{total} + unknown amounts", total=total))
-    return voice(_("{title}: {count}, total {total}", title=title, count=len(rows), total=total))
+        total = tr(_("{total} + unknown amounts", total=total))
+    return tr(_("{title}: {count}, total {total}", title=title, count=len(rows), total=total))
 
 
-def _renewing(contents: Contents, voice: Voice) -> Section:
+def _renewing(contents: Contents, tr: Translator) -> Section:
     due = [(day, row) for row in contents.rows if (day := row.renewal.next) and day <= contents.today + SOON]
     rows = [row for _day, row in sorted(due, key=lambda pair: pair[0])]
 
     def when(row: Subscription) -> object:
-        day = wording.next_renewal(row, voice)
+        day = wording.next_renewal(row, tr)
         return _("trial ends {day}", day=day) if row.state is State.TRIAL else day
 
-    items = [(row.name, voice([wording.cost(row, voice), when(row)])) for row in rows]
-    return Section(_heading(_("Renewing in the next 30 days"), rows, contents, voice), items)
+    items = [(row.name, tr([wording.cost(row, tr), when(row)])) for row in rows]
+    return Section(_heading(_("Renewing in the next 30 days"), rows, contents, tr), items)
 
 
-def _waste(contents: Contents, voice: Voice) -> Section:
+def _waste(contents: Contents, tr: Translator) -> Section:
     rows = [row for row in contents.rows if row.status is Status.WASTE]
-    items = [(row.name, f"{voice(row.reasons[0])} ({wording.cost(row, voice)})") for row in rows]
-    return Section(_heading(_("Likely waste"), rows, contents, voice), items)
+    items = [(row.name, f"{tr(row.reasons[0])} ({wording.cost(row, tr)})") for row in rows]
+    return Section(_heading(_("Likely waste"), rows, contents, tr), items)
 
 
-def _to_review(contents: Contents, voice: Voice) -> Section | None:
+def _to_review(contents: Contents, tr: Translator) -> Section | None:
     rows = [row for row in contents.rows if row.status is Status.REVIEW]
     doubts = [(row.name, [reason for reason in row.reasons if reason != row.renewal.why]) for row in rows]
-    items = [(name, " ".join(map(voice, reasons))) for name, reasons in doubts if reasons]
-    return Section(voice(_("{title}: {count}", title=_("To review"), count=len(items))), items) if items else None
+    items = [(name, " ".join(map(tr, reasons))) for name, reasons in doubts if reasons]
+    return Section(tr(_("{title}: {count}", title=_("To review"), count=len(items))), items) if items else None
 
 
-def _unknown(contents: Contents, voice: Voice) -> Section:
-    items = [(row.name, why_unknown(row, voice)) for row in contents.rows if not firm_date(row)]
-    return Section(voice(_("{title}: {count}", title=_("Unknown renewal date"), count=len(items))), items)
+def _unknown(contents: Contents, tr: Translator) -> Section:
+    items = [(row.name, why_unknown(row, tr)) for row in contents.rows if not firm_date(row)]
+    return Section(tr(_("{title}: {count}", title=_("Unknown renewal date"), count=len(items))), items)
 
 
-def why_unknown(row: Subscription, voice: Voice) -> str:
+def why_unknown(row: Subscription, tr: Translator) -> str:
     likely = row.renewal.basis is Basis.LIKELY
-    return voice(_("Likely {day}. {why}", day=row.renewal.next, why=row.renewal.why) if likely else row.renewal.why)
+    return tr(_("Likely {day}. {why}", day=row.renewal.next, why=row.renewal.why) if likely else row.renewal.why)
 
 
-def _drafts(contents: Contents, voice: Voice) -> Section:
+def _drafts(contents: Contents, tr: Translator) -> Section:
     count = len(contents.drafts)
     heading = _("Drafts prepared: {count}, all unsent", count=count) if count else _("Drafts prepared: 0")
     names = {purpose: [draft.row.name for draft in contents.drafts if draft.purpose is purpose] for purpose in Purpose}
-    items = [(wording.capitalised(voice(PURPOSES[purpose])), voice(some)) for purpose, some in names.items() if some]
-    items += [(row.name, voice(_("No draft. {why}", why=why))) for row, why in contents.without_draft]
-    return Section(voice(heading), items)
+    items = [(wording.capitalised(tr(PURPOSES[purpose])), tr(some)) for purpose, some in names.items() if some]
+    items += [(row.name, tr(_("No draft. {why}", why=why))) for row, why in contents.without_draft]
+    return Section(tr(heading), items)
 
 
-def _still_paying(contents: Contents, voice: Voice, just_read: Collection[str]) -> Section | None:
+def _still_paying(contents: Contents, tr: Translator, just_read: Collection[str]) -> Section | None:
     items = [
-        (row.name, voice(_("If so, say “keep {service}”, and it will warn again.", service=row.service)))
+        (row.name, tr(_("If so, say “keep {service}”, and it will warn again.", service=row.service)))
         for row in contents.rows
         if row.state is State.LAPSED and row.reference.latest in just_read
     ]
-    return Section(voice(_("Still paying?")), items) if items else None
+    return Section(tr(_("Still paying?")), items) if items else None
 
 
-def _resubscribed(contents: Contents, voice: Voice, just_read: Collection[str]) -> Section | None:
+def _resubscribed(contents: Contents, tr: Translator, just_read: Collection[str]) -> Section | None:
     rows = [draft.row for draft in contents.drafts if draft.purpose is Purpose.REFUND]
-    text = voice(_("If not, send the refund request in the drafts."))
+    text = tr(_("If not, send the refund request in the drafts."))
     items = [(row.name, text) for row in rows if row.recharge and row.recharge.charge.source.id in just_read]
-    return Section(voice(_("Did you resubscribe?")), items) if items else None
+    return Section(tr(_("Did you resubscribe?")), items) if items else None
 
 
-def _notes(contents: Contents, voice: Voice) -> Iterator[Phrase]:
+def _notes(contents: Contents, tr: Translator) -> Iterator[Phrase]:
     yearly = [row.yearly_cost for row in contents.rows if row.yearly_cost and row.state is State.ACTIVE]
     if yearly:
-        total = wording.total(yearly, contents.settings.home_currency, voice)
+        total = wording.total(yearly, contents.settings.home_currency, tr)
         yield _("Active plans with a known price and period come to {total} a year.", total=total)
     yield from _namesakes(contents.rows)
     yield from _left_out(contents)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from subsentry.language import catalogue
-from subsentry.language.rates import convert, rates_date
-from subsentry.language.voice import Voice
-from subsentry.model.money import Money, totals
-from subsentry.model.phrase import Phrase, _
-from subsentry.model.subscription import Basis, Status, Subscription
+from subsentry.catalogue import services as catalogue
+from subsentry.catalogue.rates import convert, rates_date
+from subsentry.i18n.translator import Translator
+from subsentry.model import Basis, Money, Phrase, Status, Subscription, _, totals
 
 STATUSES = {
     Status.WASTE: _("Likely waste"),
@@ -41,25 +39,25 @@ def category(row: Subscription) -> Phrase | None:
     return CATEGORIES.get(service.category) if service else None
 
 
-def what_for(row: Subscription, voice: Voice) -> str | None:
+def what_for(row: Subscription, tr: Translator) -> str | None:
     plan = row.plan if row.plan and row.plan.casefold() != row.service.casefold() else None
     kind = plan or category(row)
-    return voice(kind) if kind else None
+    return tr(kind) if kind else None
 
 
-def cost(row: Subscription, voice: Voice) -> str:
+def cost(row: Subscription, tr: Translator) -> str:
     """Such as "9.99 USD monthly"."""
     if row.price is None:
-        return voice(_("amount unknown"))
-    price = voice(_("about {price}", price=row.price) if row.usage else row.price)
-    return voice(_("{price} {cadence}", price=price, cadence=voice.cadence(row.period))) if row.period else price
+        return tr(_("amount unknown"))
+    price = tr(_("about {price}", price=row.price) if row.usage else row.price)
+    return tr(_("{price} {cadence}", price=price, cadence=tr.cadence(row.period))) if row.period else price
 
 
-def next_renewal(row: Subscription, voice: Voice) -> str:
+def next_renewal(row: Subscription, tr: Translator) -> str:
     if row.renewal.next is None:
-        return voice(_("date unknown"))
+        return tr(_("date unknown"))
     estimate = row.renewal.basis is Basis.LIKELY
-    return voice(_("{day} (estimate)", day=row.renewal.next) if estimate else row.renewal.next)
+    return tr(_("{day} (estimate)", day=row.renewal.next) if estimate else row.renewal.next)
 
 
 def notice_deadline(row: Subscription) -> Phrase:
@@ -79,14 +77,14 @@ def missed_notice(row: Subscription) -> list[Phrase]:
     return [passed, _("Cancel by {day} to end it on {end}.", day=renewal.cancel_by, end=renewal.stoppable)]
 
 
-def total(prices: Iterable[Money], home_currency: str | None, voice: Voice) -> str:
+def total(prices: Iterable[Money], home_currency: str | None, tr: Translator) -> str:
     """A sum for each currency. They are added up only with the date of the rate."""
     sums = totals(prices)
-    apart = " + ".join(map(voice, sums))
+    apart = " + ".join(map(tr, sums))
     together = converted(sums, home_currency) if home_currency else None
     if together is None or [money.currency for money in sums] == [home_currency]:
         return apart
-    return voice(_("{totals} (about {total} at ECB rates of {day})", totals=apart, total=together, day=rates_date()))
+    return tr(_("{totals} (about {total} at ECB rates of {day})", totals=apart, total=together, day=rates_date()))
 
 
 def converted(prices: Iterable[Money], currency: str) -> Money | None:

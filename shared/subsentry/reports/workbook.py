@@ -7,10 +7,8 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.worksheet import Worksheet
 
-from subsentry.language.voice import Voice
-from subsentry.model.phrase import _
-from subsentry.model.source import Source
-from subsentry.model.subscription import Charge, State, Status, Subscription
+from subsentry.i18n.translator import Translator
+from subsentry.model import Charge, Source, State, Status, Subscription, _
 from subsentry.reports import cells, wording
 from subsentry.reports.cells import Value
 from subsentry.reports.contents import Contents, firm_date
@@ -38,16 +36,16 @@ STATUS_COLOURS = {
 SUMMARY_WIDTH = 96
 
 
-def workbook(contents: Contents, summary: Summary, voice: Voice, link_to: Callable[[Source], str]) -> bytes:
+def workbook(contents: Contents, summary: Summary, tr: Translator, link_to: Callable[[Source], str]) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.creator = "Subsentry"
     titles = (_("Subscriptions"), _("Summary"), _("Next 12 months"), _("Charges"))
-    rows, overview, forecast, charges = sheets = [book.create_sheet(voice(title)) for title in titles]
-    writer = SheetWriter(contents, voice, link_to)
+    rows, overview, forecast, charges = sheets = [book.create_sheet(tr(title)) for title in titles]
+    writer = SheetWriter(contents, tr, link_to)
     writer.subscriptions(rows)
     writer.summary(overview, summary)
-    write_forecast(forecast, contents, voice)
+    write_forecast(forecast, contents, tr)
     writer.charges(charges)
     for sheet in sheets:
         cells.set_up_page(sheet, summary.alerts[0] if contents.label else None)
@@ -56,28 +54,28 @@ def workbook(contents: Contents, summary: Summary, voice: Voice, link_to: Callab
 
 
 class SheetWriter:
-    def __init__(self, contents: Contents, voice: Voice, link_to: Callable[[Source], str]) -> None:
-        self.contents, self.voice, self.link_to = contents, voice, link_to
+    def __init__(self, contents: Contents, tr: Translator, link_to: Callable[[Source], str]) -> None:
+        self.contents, self.tr, self.link_to = contents, tr, link_to
 
     def subscriptions(self, sheet: Worksheet) -> None:
-        cells.table(sheet, [self.voice(column) for column in COLUMNS], [self._row(row) for row in self.contents.rows])
+        cells.table(sheet, [self.tr(column) for column in COLUMNS], [self._row(row) for row in self.contents.rows])
         cells.freeze_and_filter(sheet)
 
     def _row(self, row: Subscription) -> list[Value]:
-        voice = self.voice
+        tr = self.tr
         fill, ink = STATUS_COLOURS[row.status]
         status_font = Font(name="Calibri", size=11, bold=True, color=ink)
-        evidence = "\n".join(map(voice, row.reasons or (row.renewal.why,)))
+        evidence = "\n".join(map(tr, row.reasons or (row.renewal.why,)))
         return [
             Value(row.service, font=cells.BOLD),
             Value(self._what_for(row)),
             self._amount(row),
-            Value(wording.capitalised(voice.cadence(row.period))) if row.period else self._unknown(),
-            Value(row.last_charge) if row.last_charge else Value(voice(_("None seen")), font=cells.MUTED),
-            Value(day) if (day := firm_date(row)) else self._unknown(why_unknown(row, voice)),
-            self._not_stated() if row.auto_renews is None else Value(voice(_("Yes") if row.auto_renews else _("No"))),
+            Value(wording.capitalised(tr.cadence(row.period))) if row.period else self._unknown(),
+            Value(row.last_charge) if row.last_charge else Value(tr(_("None seen")), font=cells.MUTED),
+            Value(day) if (day := firm_date(row)) else self._unknown(why_unknown(row, tr)),
+            self._not_stated() if row.auto_renews is None else Value(tr(_("Yes") if row.auto_renews else _("No"))),
             self._notice(row),
-            Value(voice(wording.STATUSES[row.status]), note=evidence, font=status_font, fill=fill),
+            Value(tr(wording.STATUSES[row.status]), note=evidence, font=status_font, fill=fill),
             self._source(row.source),
         ]
 
@@ -85,43 +83,39 @@ class SheetWriter:
         trial = _("Free trial") if row.state is State.TRIAL else None
         account = row.account if row.account and row.account == row.distinction else None
         via = _("via {name}", name=row.via) if row.via else None
-        what = wording.what_for(row, self.voice) or (
-            not trial and (_("Contract") if row.contract else _("Subscription"))
-        )
-        return self.voice([part for part in (trial, what, account, via) if part])
+        what = wording.what_for(row, self.tr) or (not trial and (_("Contract") if row.contract else _("Subscription")))
+        return self.tr([part for part in (trial, what, account, via) if part])
 
     def _amount(self, row: Subscription) -> Value:
         if row.price is None:
-            return Value(
-                self.voice(_("UNKNOWN")), self.voice(_("No mail gives an amount.")), font=cells.MUTED, right=True
-            )
+            return Value(self.tr(_("UNKNOWN")), self.tr(_("No mail gives an amount.")), font=cells.MUTED, right=True)
         notes = [
             row.rise and row.rise.new.same_price(row.price) and _("It was {price}.", price=row.rise.old),
             row.usage and _("The amount varies; this is the latest."),
             row.price.assumed
             and _("The mail gives only a sign, so {currency} is assumed.", currency=row.price.currency),
         ]
-        return Value(row.price, note="\n".join(self.voice(note) for note in notes if note))
+        return Value(row.price, note="\n".join(self.tr(note) for note in notes if note))
 
     def _notice(self, row: Subscription) -> Value:
         if row.notice is None:
             return self._not_stated()
         deadline = row.renewal.cancel_by if firm_date(row) else None
         text = _("{length} (by {day})", length=row.notice, day=deadline.isoformat()) if deadline else row.notice
-        return Value(self.voice(text))
+        return Value(self.tr(text))
 
     def _source(self, source: Source) -> Value:
         link = self.link_to(source) if source.id in self.contents.sources else None
         return Value(cells.clipped(source.title), link=link)
 
     def _unknown(self, why: str | None = None) -> Value:
-        return Value(self.voice(_("UNKNOWN")), note=why, font=cells.MUTED)
+        return Value(self.tr(_("UNKNOWN")), note=why, font=cells.MUTED)
 
     def _not_stated(self) -> Value:
-        return Value(self.voice(_("Not stated")), font=cells.MUTED)
+        return Value(self.tr(_("Not stated")), font=cells.MUTED)
 
     def summary(self, sheet: Worksheet, summary: Summary) -> None:
-        title = self.voice(_("Subscriptions on {day}", day=self.contents.today))
+        title = self.tr(_("Subscriptions on {day}", day=self.contents.today))
         warning = Font(name="Calibri", size=11, bold=True, color=STATUS_COLOURS[Status.WASTE][1])
         lines = [[Value(title, font=cells.TITLE)], *([Value(alert, font=warning)] for alert in summary.alerts)]
         for section in summary.sections:
@@ -144,7 +138,7 @@ class SheetWriter:
         rows = (*self.contents.rows, *self.contents.past)
         charges = [(row, charge) for row in rows for charge in (*row.charges, *row.refunds)]
         charges.sort(key=lambda pair: pair[1].day, reverse=True)
-        header = [self.voice(title) for title in (_("Date"), _("Vendor"), _("Amount"), _("Invoice"), _("Source"))]
+        header = [self.tr(title) for title in (_("Date"), _("Vendor"), _("Amount"), _("Invoice"), _("Source"))]
         cells.table(sheet, header, [self._charge(row, charge) for row, charge in charges])
         cells.freeze_and_filter(sheet)
 
@@ -153,7 +147,7 @@ class SheetWriter:
         return [
             Value(charge.day),
             Value(row.name),
-            Value(price) if price else Value(self.voice(_("UNKNOWN")), font=cells.MUTED, right=True),
-            Value(self.voice(_("Refund")) if charge.refund else charge.invoice),
+            Value(price) if price else Value(self.tr(_("UNKNOWN")), font=cells.MUTED, right=True),
+            Value(self.tr(_("Refund")) if charge.refund else charge.invoice),
             self._source(charge.source),
         ]

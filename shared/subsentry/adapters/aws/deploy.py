@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 
 from subsentry.adapters.aws.operator import Deployed, Operator, Problem
 from subsentry.adapters.telegram import Telegram, telegram_at
-from subsentry.bot.guide import menus
-from subsentry.model.settings import Settings
+from subsentry.bot.commands.guide import menus
+from subsentry.model import Settings
 
 MAIL_REGIONS = frozenset(
     "af-south-1 ap-northeast-1 ap-northeast-2 ap-northeast-3 ap-south-1 ap-southeast-1 ap-southeast-2 ap-southeast-3 "
@@ -23,7 +23,7 @@ TOOLS = {"sam": "the AWS SAM CLI", "python3.13": "Python 3.13, which builds the 
 
 
 @dataclass(frozen=True, slots=True)
-class Wishes:
+class DeployOptions:
     """None leaves a value as the last deploy had it."""
 
     token: str | None
@@ -42,11 +42,11 @@ def project_folder() -> Path:
     raise Problem("Run this in a clone of Subsentry: it needs template.yaml and functions/.")
 
 
-def stack_parameters(wishes: Wishes, previous: dict[str, str], own_zone: str, now: datetime) -> dict[str, str]:
+def stack_parameters(options: DeployOptions, previous: dict[str, str], own_zone: str, now: datetime) -> dict[str, str]:
     """Rules run on UTC, so the hour is worked out from the zone's present offset."""
-    zone = wishes.zone or previous.get("TimeZone") or own_zone
+    zone = options.zone or previous.get("TimeZone") or own_zone
     check = datetime.combine(now.date(), time(Settings().check_hour), ZoneInfo(zone)).astimezone(UTC)
-    chosen = {"MailDomain": wishes.domain, "AlarmEmail": wishes.alarm_email, "CheckSchedule": wishes.schedule}
+    chosen = {"MailDomain": options.domain, "AlarmEmail": options.alarm_email, "CheckSchedule": options.schedule}
     return {"TimeZone": zone, "CheckTimeUtc": f"{check:%H:%M}"} | {key: value for key, value in chosen.items() if value}
 
 
@@ -60,22 +60,22 @@ def sam_commands(stack: str, region: str, parameters: dict[str, str]) -> list[li
 
 class Deployment:
     def __init__(
-        self, operator: Operator, wishes: Wishes, say: Callable[[str], None], ask: Callable[[str], str | None]
+        self, operator: Operator, options: DeployOptions, say: Callable[[str], None], ask: Callable[[str], str | None]
     ) -> None:
-        """`ask` is given the name of a rival rule set, and answers as `Wishes.rule_set` does."""
-        self.operator, self.wishes, self.say, self.ask = operator, wishes, say, ask
+        """`ask` is given the name of a rival rule set, and answers as `DeployOptions.rule_set` does."""
+        self.operator, self.options, self.say, self.ask = operator, options, say, ask
 
     def run(self, own_zone: str, now: datetime) -> None:
         """Everything that can be found wrong is found before anything is changed."""
         operator, folder = self.operator, project_folder()
         _check_tools()
         previous = self._previous_parameters()
-        token = self.wishes.token or operator.secret("bot-token")
+        token = self.options.token or operator.secret("bot-token")
         if not token:
             raise Problem("A bot token is needed. Get one from @BotFather, and set TELEGRAM_BOT_TOKEN.")
         telegram = telegram_at(token)
         self.say(f"Deploying @{telegram.username()} as stack “{operator.stack}” in {operator.region}.")
-        parameters = stack_parameters(self.wishes, previous, own_zone, now)
+        parameters = stack_parameters(self.options, previous, own_zone, now)
         parameters |= self._mail_parameters(previous)
 
         webhook_secret = operator.secret("webhook-secret") or secrets.token_urlsafe(32)
@@ -101,7 +101,7 @@ class Deployment:
         return deployed.parameters if deployed else {}
 
     def _mail_parameters(self, previous: dict[str, str]) -> dict[str, str]:
-        operator, domain = self.operator, self.wishes.domain or previous.get("MailDomain")
+        operator, domain = self.operator, self.options.domain or previous.get("MailDomain")
         if not domain:
             return {}
         if operator.region not in MAIL_REGIONS:
@@ -112,7 +112,7 @@ class Deployment:
         active, _rules = operator.active_rule_set()
         if active in (None, operator.stack, previous.get("ExistingRuleSet")):
             return identity
-        choice = self.wishes.rule_set or self.ask(active)
+        choice = self.options.rule_set or self.ask(active)
         if choice is None:
             raise Problem(
                 f"The SES rule set “{active}” is active, and only one can be. Pass --rule-set join to add to it, "

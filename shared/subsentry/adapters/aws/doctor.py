@@ -8,9 +8,9 @@ from typing import Any
 from subsentry.adapters.aws.operator import Deployed, Operator, Problem, as_problems
 from subsentry.adapters.telegram import telegram_at
 from subsentry.jobs.check import can_be_warned
-from subsentry.model.phrase import Refusal
+from subsentry.model import Refusal
 
-LATEST_CHECK = timedelta(hours=26)
+MAX_CHECK_AGE = timedelta(hours=26)
 HEALTHY = ("CREATE_COMPLETE", "UPDATE_COMPLETE")
 DEAD_LETTERS = {
     "CheckDeadLettersUrl": "CheckQueueUrl",
@@ -105,7 +105,7 @@ class Doctor:
         if not profiles:
             raise Problem("Nobody has joined. `subsentry deploy` prints the owner's link.")
         times = [p.last_check or p.joined or self.deployed.created for p in profiles if can_be_warned(p)]
-        if late := [time for time in times if self.now - time > LATEST_CHECK]:
+        if late := [time for time in times if self.now - time > MAX_CHECK_AGE]:
             since = f"{min(late):%Y-%m-%d %H:%M} UTC"
             raise Problem(f"{len(late)} of {len(times)} users are unchecked since {since}. See {self._logs}.")
         last = max((profile.last_check for profile in profiles if profile.last_check), default=None)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from botocore.exceptions import ClientError, ConnectionError, HTTPClientError, IncompleteReadError
 
-from subsentry.jobs.ports import TryAgain
+from subsentry.model import TryAgain
 
 PASSING = ("Throttl", "LimitExceeded", "ThroughputExceeded", "SlowDown", "RequestTimeout")
 

@@ -13,8 +13,9 @@ from botocore.exceptions import BotoCoreError, ClientError
 from subsentry.adapters.aws.dynamodb import DynamoStore
 from subsentry.adapters.aws.errors import code_of
 from subsentry.adapters.aws.s3 import S3Files
-from subsentry.jobs.ports import Rejected, TryAgain
-from subsentry.jobs.users import Users
+from subsentry.jobs.ports import Rejected
+from subsentry.model import TryAgain
+from subsentry.storage.users import Users
 
 
 class Problem(Exception):

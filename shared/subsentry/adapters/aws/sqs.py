@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from subsentry.adapters.aws.errors import retriable
-from subsentry.jobs.ports import TryAgain
+from subsentry.model import TryAgain
 
 BATCH = 10
 

@@ -10,7 +10,7 @@ from aws_lambda_powertools.logging.utils import copy_config_to_registered_logger
 from aws_lambda_powertools.metrics import MetricUnit, single_metric
 
 from subsentry.jobs.faults import describe
-from subsentry.jobs.ports import TryAgain
+from subsentry.model import TryAgain
 
 logger = Logger(service="subsentry")
 copy_config_to_registered_loggers(logger, include={"subsentry"})

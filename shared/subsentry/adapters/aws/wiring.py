@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime, time
 from functools import cache, partial
-from typing import Any, Protocol
+from typing import Any
 
 import boto3
 from aws_lambda_powertools.utilities.parameters import SSMProvider
@@ -17,29 +17,12 @@ from subsentry.adapters.aws.sqs import send_all
 from subsentry.adapters.telegram import telegram_at
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.links import source_links
-from subsentry.jobs.ports import TryAgain
-from subsentry.jobs.records import encode
-from subsentry.jobs.users import Users
+from subsentry.model import TryAgain
+from subsentry.storage.records import encode
+from subsentry.storage.users import Users
 
 # boto3's own defaults would outwait the webhook's 28 seconds.
-PATIENCE = Config(connect_timeout=3, read_timeout=8, retries={"mode": "standard", "total_max_attempts": 3})
-
-
-class Stack(Protocol):
-    def app(self, base_url: str | None = None) -> App: ...
-
-    def webhook_secret(self) -> str: ...
-
-    def queue_checks(self, users: Sequence[str]) -> None: ...
-
-
-@cache
-def stack() -> Stack:
-    if os.environ.get("AWS_SAM_LOCAL") and os.environ.get("USE_REAL_STACK") != "true":
-        from subsentry.adapters.aws.rehearsal import Rehearsal
-
-        return Rehearsal()
-    return DeployedStack()
+BOTO_CONFIG = Config(connect_timeout=3, read_timeout=8, retries={"mode": "standard", "total_max_attempts": 3})
 
 
 def now() -> datetime:
@@ -48,7 +31,7 @@ def now() -> datetime:
 
 class DeployedStack:
     def __init__(self) -> None:
-        self._client = cache(lambda service: boto3.client(service, config=PATIENCE))
+        self._client = cache(lambda service: boto3.client(service, config=BOTO_CONFIG))
         self._telegram = cache(telegram_at)
         self._parameters = SSMProvider(boto3_client=self._client("ssm"))
         store = DynamoStore(self._client("dynamodb"), os.environ["TABLE_NAME"])

@@ -15,14 +15,14 @@ from subsentry.adapters.telegram.parts import Part, split
 from subsentry.adapters.telegram.transport import READ_SECONDS, BadRequest, Transport, check_size
 from subsentry.adapters.telegram.updates import KINDS
 from subsentry.jobs.ports import Blocked, Rejected, Unreachable
-from subsentry.model.message import Block
+from subsentry.model import Block
 
 log = logging.getLogger(__name__)
 
 _WEBHOOK_CONNECTIONS = 5
 _UPLOAD_SECONDS = 60
 _ACKNOWLEDGE_SECONDS = 3
-_LONGEST_NAME = 60
+_MAX_NAME_LENGTH = 60
 _UNSAFE_IN_NAME = re.compile(r'[\\/:*?"<>|;%]')
 
 
@@ -69,7 +69,7 @@ class Telegram:
     def acknowledge(self, press: str) -> None:
         with suppress(Unreachable, Blocked, Rejected):
             fields = {"callback_query_id": press}
-            self._api.call("answerCallbackQuery", fields, seconds=_ACKNOWLEDGE_SECONDS, patience=0)
+            self._api.call("answerCallbackQuery", fields, seconds=_ACKNOWLEDGE_SECONDS, max_wait=0)
 
     def download(self, file_id: str) -> bytes:
         file = self._api.call("getFile", {"file_id": file_id})
@@ -125,7 +125,7 @@ def _file_name(name: str) -> str:
     """Letters of every script stay. Paths, header syntax and invisible characters do not."""
     visible = "".join(char for char in unicodedata.normalize("NFC", name) if char.isprintable())
     safe = _UNSAFE_IN_NAME.sub("_", visible).strip(". ") or "file"
-    if len(safe) <= _LONGEST_NAME:
+    if len(safe) <= _MAX_NAME_LENGTH:
         return safe
-    half = _LONGEST_NAME // 2
+    half = _MAX_NAME_LENGTH // 2
     return safe[:half] + safe[-half:]

@@ -5,10 +5,10 @@ from html import escape
 from operator import add, le
 from typing import NamedTuple
 
-from subsentry.model.message import Span
+from subsentry.model import Span
 
 _WEB_LINK = re.compile(r"https?://[^\s/?#]\S*", re.IGNORECASE)
-_LONGEST_LINK = 4000
+_MAX_LINK_LENGTH = 4000
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,7 +46,7 @@ def cleaned(span: Span) -> Span:
     text, url = encodable(span.text), encodable(span.url or "").strip()
     if not text.strip():
         return Span(text)
-    if _WEB_LINK.fullmatch(url) and len(escape(url).encode()) <= _LONGEST_LINK:
+    if _WEB_LINK.fullmatch(url) and len(escape(url).encode()) <= _MAX_LINK_LENGTH:
         return Span(text, bold=span.bold, url=url)
     return Span(text, bold=span.bold and not span.code, code=span.code)
 

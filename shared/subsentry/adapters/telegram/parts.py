@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import reduce
 
 from subsentry.adapters.telegram.markup import LIMIT, Size, cleaned, encodable, size_of, to_html, to_plain, units
-from subsentry.model.message import Block, Button, Span
+from subsentry.model import Block, Button, Span
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MAX_DOWNLOAD = 20 * 1024 * 1024
 READ_SECONDS = 15
 _CONNECT_SECONDS = 5
-_PATIENCE_SECONDS = 10
+_MAX_WAIT_SECONDS = 10
 _TOKEN = re.compile(r"[\w:-]+", re.ASCII)
 _TOKEN_IN_URL = re.compile(r"/bot[\w:%-]+/")
 _URL_LOGGERS = ("connection", "connectionpool", "poolmanager", "response", "util.retry")
@@ -40,7 +40,7 @@ class Transport:
         *,
         files: Mapping[str, tuple[str, bytes]] | None = None,
         seconds: float = READ_SECONDS,
-        patience: float = _PATIENCE_SECONDS,
+        max_wait: float = _MAX_WAIT_SECONDS,
     ) -> Any:
         """Only a 429 is tried again: after any other failure the request may have taken effect."""
         body = {"data": fields, "files": files} if files else {"json": fields or {}}
@@ -52,9 +52,9 @@ class Transport:
             if status != 429:
                 raise _failure(method, status, self._without_token(str(answer.get("description", ""))))
             wait = _retry_after(answer)
-            if wait > patience:
+            if wait > max_wait:
                 raise Unreachable(f"Telegram asked us to wait {wait} s.")
-            patience -= wait
+            max_wait -= wait
             self._sleep(wait)
 
     def fetch(self, path: str) -> bytes:

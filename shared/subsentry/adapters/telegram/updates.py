@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from subsentry.adapters.telegram.markup import encodable
-from subsentry.model.message import Update, Upload
+from subsentry.model import Update, Upload
 
 T = TypeVar("T")
 

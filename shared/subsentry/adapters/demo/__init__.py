@@ -1,0 +1,1 @@
+"""The sample data of `subsentry demo`. Start at `mailbox.py`."""

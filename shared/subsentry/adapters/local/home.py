@@ -1,0 +1,59 @@
+"""Wires the core to one machine: SQLite and a folder."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from subsentry.adapters.local.folder import Folder, make_private_folder
+from subsentry.adapters.local.sqlite import SqliteStore
+from subsentry.storage.users import Users
+
+# Every command opens the home, and few need the bot.
+if TYPE_CHECKING:
+    from subsentry.adapters.telegram import Telegram
+    from subsentry.jobs.app import App
+    from subsentry.jobs.ports import Messenger
+
+DATABASE = "subsentry.sqlite3"
+
+
+def default_home() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("subsentry", appauthor=False)
+
+
+def open_home(home: Path, zone: str | None = None) -> Users:
+    make_private_folder(home)
+    return Users(SqliteStore(home / DATABASE), Folder(home), zone or machine_zone())
+
+
+def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[], datetime]) -> "App":
+    """Mail never passes through Telegram, so a workbook sent there links to the files on this machine."""
+    from subsentry.jobs.app import App
+
+    root = home.resolve()
+    return App(users, messenger, now, lambda account: lambda source: (root / account.path_of(source)).as_uri())
+
+
+def telegram_from_environment() -> "Telegram | None":
+    from subsentry.adapters.telegram import telegram_at
+
+    token = os.environ.get("TELEGRAM_BOT_TOKEN")
+    return telegram_at(token) if token else None
+
+
+def machine_zone() -> str:
+    try:
+        return ZoneInfo(os.environ.get("TZ", "").lstrip(":") or _system_zone()).key.replace("Etc/UTC", "UTC")
+    except (KeyError, OSError, ValueError):
+        return "UTC"
+
+
+def _system_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    return get_localzone_name() or "UTC"

@@ -1,0 +1,1 @@
+"""An intent to decisions and a reply. Start at `decisions.py`."""

@@ -1,0 +1,171 @@
+"""What the user decides about a row: cancelled, keep, ignore, snooze, merge, split, undo."""
+
+from dataclasses import replace
+
+from subsentry.bot.intents import Command
+from subsentry.bot.memory import Target
+from subsentry.bot.messages.views import describe
+from subsentry.bot.messages.warnings import CANCELLED, HOW, KEEP, ask_for_plan
+from subsentry.bot.reply import Reply
+from subsentry.bot.turn import Turn
+from subsentry.catalogue.services import store_link
+from subsentry.model import MONTH, Phrase, State, Subscription, Verb, _, _n
+from subsentry.reports.cancelling import way_for
+from subsentry.reports.drafts import Purpose, draft_for
+from subsentry.reports.wording import missed_notice
+
+UNDO_HINT = _("/undo takes this back.")
+
+
+def offer(reply: Reply, row: Subscription) -> None:
+    """For a message that names a row, and is otherwise not understood."""
+    choices = {Command.CANCELLED: CANCELLED, Command.KEEP: KEEP, Command.CANCEL: HOW, Command.FIX: _("Wrong")}
+    buttons = [reply.button(label, command, Target.of(row)) for command, label in choices.items()]
+    reply.say(
+        _("I didn't understand that. Is it one of these?"), describe(row, reply), buttons=[buttons[:2], buttons[2:]]
+    )
+
+
+def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    if row.state is State.CANCELLED and not target.value:
+        reply.say([reply.bold(row.name), " — ", row.renewal.why])
+        return
+    turn.decide(reply, Verb.CANCELLED, target)
+    after = turn.ledger_after(reply).find(row.reference) or row
+    if after.state is not State.CANCELLED:  # It was some time ago, and they have been charged since.
+        reply.say(describe(after, reply), *after.reasons[:1], UNDO_HINT)
+    elif row.contract and after.runs_until:
+        late = row.renewal.next and after.runs_until > row.renewal.next
+        reply.say(
+            _(
+                "{service} is marked as cancelled. Its contract runs until {day}, so expect bills until then.",
+                service=row.name,
+                day=after.runs_until,
+            ),
+            late and _("It was too late to stop the renewal on {day}.", day=row.renewal.next),
+            UNDO_HINT,
+        )
+    else:
+        reply.say(
+            _("{service} is marked as cancelled. I'll tell you if a receipt still comes.", service=row.name), UNDO_HINT
+        )
+
+
+def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    way = way_for(row, turn.settings, reply.tr)
+    deadline = [_("Cancel by {day}.", day=row.renewal.cancel_by)] if row.renewal.cancel_by else []
+    paypal = store_link("PayPal") if row.via == "PayPal" else None
+    reply.say(
+        reply.bold(_("To cancel {service}", service=row.name)),
+        way.steps,
+        reply.link(way.label, way.url),
+        paypal and reply.link(_("Also stop the automatic payment in PayPal"), paypal),
+        *(missed_notice(row) or deadline),
+    )
+    if not row.in_store:
+        draft = draft_for(row, Purpose.CANCEL, turn.settings.language)
+        offer = _("Or send this to {address}:", address=row.contact) if row.contact else _("Or send them this:")
+        reply.say(offer, reply.code(draft.body.strip()))
+    done = reply.button(f"✅ {reply.tr(CANCELLED)}", Command.CANCELLED, target)
+    reply.say(_("When it is done, say “cancelled {service}”.", service=row.service), buttons=[[done]])
+
+
+def keep(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    if not row.running:
+        paying(turn, reply, row, target)
+        return
+    turn.decide(reply, Verb.KEEP, target)
+    after = turn.ledger_after(reply).find(row.reference) or row
+    reply.say(_what_keeping_means(after, target), UNDO_HINT)
+
+
+def _what_keeping_means(row: Subscription, target: Target) -> Phrase:
+    if not row.kept:
+        return _("The price of {service} has risen since that message, so I'll still warn you.", service=row.name)
+    if row.state is State.TRIAL:
+        return _("Keeping {service}. When the trial ends, I'll count it as a paid plan.", service=row.name)
+    if row.is_short:
+        return _("Keeping {service}. No more warnings unless its price rises.", service=row.name)
+    if target.deadline:
+        return _(
+            "Keeping {service} on {day}. I'll warn before the renewal after that.",
+            service=row.name,
+            day=target.deadline,
+        )
+    return _("Keeping {service}.", service=row.name)
+
+
+def paying(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    _reopen(turn, reply, row, target, Verb.PAYING)
+
+
+def resubscribed(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    _reopen(turn, reply, row, target, Verb.RESUBSCRIBED)
+
+
+def _reopen(turn: Turn, reply: Reply, row: Subscription, target: Target, verb: Verb) -> None:
+    turn.decide(reply, verb, target)
+    after = turn.ledger_after(reply).find(row.reference) or row
+    if row.state is State.ENDED and after.trial and not after.period:
+        ask_for_plan(reply, after)
+        return
+    hint = _("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service)
+    reply.say(
+        _("{service} counts as active.", service=row.name), describe(after, reply), not after.renewal.next and hint
+    )
+
+
+def keep_monthly(turn: Turn, reply: Reply) -> None:
+    rows = [row for row in turn.ledger.rows if row.state is State.ACTIVE and row.cycle == MONTH and not row.kept]
+    for row in rows:
+        turn.decide(reply, Verb.KEEP, Target.of(row))
+    text = _n(
+        "Keeping {n} monthly plan. No more warnings unless a price rises.",
+        "Keeping {n} monthly plans. No more warnings unless a price rises.",
+        len(rows),
+    )
+    reply.say(text, rows and UNDO_HINT)
+
+
+def ignore(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    turn.decide(reply, Verb.IGNORE, target)
+    reply.say(_("Ignoring {service}, in later mail too. That does not cancel it.", service=row.name), UNDO_HINT)
+
+
+def snooze(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    turn.decide(reply, Verb.SNOOZE, target)
+    reply.say(_("I'll remind you of {service} at tomorrow's check.", service=row.name))
+
+
+def merge(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    other = turn.ledger.find(target.other) if target.other else None
+    if other is None or other is row:
+        reply.say(_("Name two different rows, as in “merge X and Y”."))
+        return
+    turn.decide(reply, Verb.MERGE, replace(target, value=""))
+    reply.say(_("Saved."), describe(turn.ledger_after(reply).find(row.reference) or row, reply), UNDO_HINT)
+
+
+def split(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    turn.decide(reply, Verb.SPLIT, target)
+    after = turn.ledger_after(reply)
+    if len(after.rows) <= len(turn.ledger.rows):
+        reply.decisions.clear()
+        reply.say(_("I can't split {service}: its charges have one plan, account and price.", service=row.name))
+        return
+    documents = {source.id for source in row.sources}
+    parts = [part for part in after.rows if part.reference.latest in documents]
+    reply.say(_("Saved."), *(describe(part, reply) for part in parts), UNDO_HINT)
+
+
+def undo(turn: Turn, reply: Reply) -> None:
+    if not turn.ledger.decisions:
+        reply.say(_("There is nothing to undo."))
+        return
+    last = turn.ledger.decisions[-1].turn
+    turn.decide(reply, Verb.UNDO, Target(value=last))
+    references = [decision.row for decision in turn.ledger.decisions if decision.turn == last and decision.row]
+    names = [row.name for reference in references if (row := turn.ledger.find(reference))]
+    after = turn.ledger_after(reply)
+    rows = [row for reference in references[:1] if (row := after.find(reference))]
+    reply.say(_("Undone: the last change to {services}.", services=names), *(describe(row, reply) for row in rows))

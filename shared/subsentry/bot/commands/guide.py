@@ -1,0 +1,193 @@
+"""The bot about itself: the welcome, help, settings, health, and how to connect mail."""
+
+from subsentry.bot.intents import Command
+from subsentry.bot.memory import Press, Question, Target
+from subsentry.bot.parsing.options import OPTIONS, changed, option_named
+from subsentry.bot.reply import Reply
+from subsentry.bot.turn import Turn
+from subsentry.i18n.translator import LANGUAGES, translator_for
+from subsentry.model import _
+
+EXAMPLE = _("trial: Netflix, 14 days")
+MENU = {
+    Command.TRIAL: _("Track a free trial"),
+    Command.TRIALS: _("Your trials"),
+    Command.CHECK: _("Upcoming bills"),
+    Command.LIST: _("All subscriptions, with totals"),
+    Command.CANCEL: _("How to cancel"),
+    Command.REPORT: _("The workbook and drafts"),
+    Command.CALENDAR: _("Renewals for your calendar"),
+    Command.ADDRESS: _("Connect your mail"),
+    Command.UNDO: _("Take back the last change"),
+    Command.SETTINGS: _("Time zone, language and more"),
+    Command.STATUS: _("Is everything working?"),
+    Command.INVITE: _("Invite someone"),
+    Command.EXPORT: _("Download all your data"),
+    Command.DELETE: _("Erase all your data"),
+    Command.HELP: _("What you can say"),
+}
+PHRASES = (
+    EXAMPLE,
+    _("cancelled Netflix"),
+    _("keep Netflix"),
+    _("ignore Netflix"),
+    _("why Netflix"),
+    _("add Netflix 15.49 USD monthly, next 5 January"),
+    _("fix Netflix price 12.99"),
+    _("merge X and Y"),
+    _("split X"),
+)
+LIKELY_ZONES = {
+    "en": ("America/New_York", "America/Los_Angeles", "Europe/London"),
+    "zh": ("Asia/Shanghai", "Asia/Taipei", "Asia/Singapore"),
+    "ja": ("Asia/Tokyo",),
+    "de": ("Europe/Berlin", "Europe/Vienna", "Europe/Zurich"),
+    "fr": ("Europe/Paris", "Europe/Brussels", "America/Toronto"),
+    "es": ("Europe/Madrid", "America/Mexico_City", "America/Bogota"),
+}
+MAX_UNREAD = 5
+
+
+def menus() -> dict[str | None, list[tuple[str, str]]]:
+    """Telegram's command menu for each language. None is the one for all other languages."""
+    languages = [None, *(code for code in LANGUAGES if code != "en")]
+    return {code: [(command, translator_for(code)(meaning)) for command, meaning in MENU.items()] for code in languages}
+
+
+def start(turn: Turn, reply: Reply) -> None:
+    reply.say(
+        _("I warn you before a free trial ends or a subscription renews. You can start right now:"), reply.code(EXAMPLE)
+    )
+    reply.say(_("Send me receipts and I'll work out the rest. /help lists what you can say."))
+    if turn.profile.settings.timezone is None:
+        timezone(turn, reply, "")
+
+
+def show_help(turn: Turn, reply: Reply) -> None:
+    reply.say(reply.bold(MENU[Command.HELP]), *map(reply.code, PHRASES))
+    reply.say(_("You can also send a receipt or contract, as a file or as pasted text."))
+    reply.say(*([f"/{command} — ", meaning] for command, meaning in MENU.items() if command is not Command.HELP))
+
+
+def hint(reply: Reply) -> None:
+    reply.say(_("I didn't understand that. Try this, or see /help:"), reply.code(EXAMPLE))
+
+
+def other_language(reply: Reply) -> None:
+    reply.say(_("I speak {languages}, so I'll answer in English.", languages=list(LANGUAGES.values())))
+
+
+def timezone(turn: Turn, reply: Reply, text: str) -> None:
+    if text:
+        change(turn, reply, "timezone", text)
+        return
+    zones = dict.fromkeys((turn.settings.timezone or "UTC", *LIKELY_ZONES[turn.settings.language]))
+    choices = [reply.button(zone.replace("_", " "), Command.TIMEZONE, Target(value=zone)) for zone in zones]
+    reply.question = Question(Command.TIMEZONE)
+    reply.say(
+        _("Which time zone are you in? Tap one, or type your city."),
+        buttons=[choices[:2], choices[2:]][: 1 + (len(choices) > 2)],
+    )
+
+
+def language(turn: Turn, reply: Reply, text: str) -> None:
+    if text:
+        change(turn, reply, "language", text)
+        return
+    choices = [reply.button(name, Command.LANGUAGE, Target(value=code)) for code, name in LANGUAGES.items()]
+    reply.say(*(f"/language {code} — {name}" for code, name in LANGUAGES.items()), buttons=[choices[:3], choices[3:]])
+
+
+def settings(turn: Turn, reply: Reply, text: str) -> None:
+    name, _space, value = text.partition(" ")
+    if value:
+        change(turn, reply, name, value)
+        return
+    options = {name: option_named(name)} if name else OPTIONS
+    reply.heading(_("Settings"))
+    for key, option in options.items():
+        reply.say([reply.code(key), " ", reply.bold(option.shown(turn.settings, reply.tr))], option.meaning)
+    reply.say(_check_time(turn, reply), _("To change one:"), reply.code("/settings currency EUR"))
+
+
+def change(turn: Turn, reply: Reply, name: str, value: str) -> None:
+    reply.settings = changed(turn.profile.settings, name, value)
+    reply.tr = translator_for(reply.settings.language)
+    shown = option_named(name).shown(reply.settings, reply.tr)
+    timing = name.lower() in ("timezone", "hour")
+    reply.say(
+        _("Saved."), _check_time(turn, reply) if timing else [option_named(name).meaning, ": ", reply.bold(shown)]
+    )
+
+
+def _check_time(turn: Turn, reply: Reply) -> object:
+    """The time that it really runs, which on a stack with one daily rule is not the user's own hour."""
+    own = reply.settings if reply.settings and reply.settings.timezone else turn.settings
+    hour = (reply.settings or own).check_hour
+    time = f"{own.local(turn.daily_check_at):%H:%M}" if turn.daily_check_at else f"{hour:02}:00"
+    return _(
+        "I check every day at {time} ({zone}), and write only when something is due.", time=time, zone=own.timezone
+    )
+
+
+def status(turn: Turn, reply: Reply) -> None:
+    profile, never = turn.profile, _("never")
+    checked = turn.settings.local(profile.last_check) if profile.last_check else None
+    when = f"{reply.tr(checked.date())} {checked:%H:%M}" if checked else never
+    reply.say(
+        _("Last check: {when}", when=when),
+        _("Last forwarded mail: {when}", when=profile.last_mail or never),
+        _("Tracked: {count}", count=sum(row.running for row in turn.ledger.rows)),
+        _check_time(turn, reply),
+    )
+    unread = sorted((source for source in turn.ledger.sources if not source.findings), key=lambda s: s.first_seen)
+    if unread:
+        title = _("Mail that looks like billing, but that I could not read: {count}", count=len(unread))
+        reply.say(reply.bold(title), *(["• ", s.date or s.seen_on, " — ", s.title] for s in unread[-MAX_UNREAD:]))
+
+
+def delete(turn: Turn, reply: Reply) -> None:
+    reply.question = Question(Command.DELETE)
+    reply.say(
+        _("Erase all your mail, subscriptions and settings? This cannot be undone; /export saves a copy first."),
+        _("Say “yes” to confirm."),
+        buttons=[[reply.button(_("Erase everything"), Press.ERASE), reply.button(_("No"), Command.NO)]],
+    )
+
+
+def address(reply: Reply, own_address: str | None, billing_words: tuple[str, ...]) -> None:
+    if own_address is None:
+        reply.say(
+            _("No forwarding address is set up here. Send me receipts as files (.eml, .pdf, .mbox) or as text."),
+            _("For a whole mailbox, run “subsentry scan” on a computer."),
+        )
+        return
+    # Translators: a Gmail search. Keep the English words, and add those of your language.
+    words = reply.tr(_('receipt OR invoice OR subscription OR renewal OR renews OR trial OR billed OR "payment"'))
+    search = " OR ".join([words, *('"{}"'.format(word.replace('"', "")) for word in billing_words)])
+    reply.say(_("Forward receipts to this address, and keep it private:"), reply.code(own_address))
+    reply.say(
+        reply.bold("Gmail"),
+        _("Settings → Forwarding → Add a forwarding address. I'll pass on Gmail's confirmation."),
+        _("Then make a filter that forwards this search:"),
+        reply.code(search),
+    )
+    reply.say(
+        reply.bold("Outlook"), _("Settings → Mail → Rules: if the subject or body has those words, redirect it here.")
+    )
+    reply.say(
+        reply.bold("iCloud"), _("Mail on icloud.com → Settings → Rules: one rule for each word, forwarding here.")
+    )
+    reply.say(
+        reply.bold(_("Older mail")),
+        _("A filter sees only new mail. Select old receipts and “Forward as attachment”, all in one mail."),
+        buttons=[[reply.button(_("Replace this address"), Press.NEW_ADDRESS)]],
+    )
+
+
+def calendar_link(reply: Reply, url: str) -> None:
+    reply.say(
+        _("Subscribe to this in your calendar. Anyone who has it can see your renewals and open your sources:"),
+        reply.code(url),
+        buttons=[[reply.button(_("Revoke my links"), Press.NEW_LINK)]],
+    )

@@ -1,0 +1,1 @@
+"""What the user reads: warnings, lists, and answers to mail. Start at `warnings.py`."""

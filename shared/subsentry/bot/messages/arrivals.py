@@ -1,0 +1,108 @@
+"""What the bot says about mail and files that came in."""
+
+from collections.abc import Iterator, Sequence
+
+from subsentry.bot.intents import Command
+from subsentry.bot.memory import Target
+from subsentry.bot.messages.views import describe, what_it_says
+from subsentry.bot.messages.warnings import Warnings
+from subsentry.bot.reply import Reply
+from subsentry.ledger.build import Ledger
+from subsentry.model import Kind, Phrase, Source, State, Subscription, _, _n
+from subsentry.reports.summary import Summary
+
+MAX_LISTED = 30
+MAX_ON_A_RECEIPT = 5
+MAX_PROBLEMS = 10
+
+
+def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], problems: Sequence[Phrase]) -> None:
+    """Whoever sends something by hand always hears what was read, or why nothing was."""
+    rows = _rows_with(ledger, read)
+    if len(read) > 1 or len(rows) > MAX_ON_A_RECEIPT:
+        reply.say(
+            _n("Read {n} document.", "Read {n} documents.", len(read)),
+            _("Subscriptions in them: {count}", count=len(rows)),
+        )
+        for row in rows[:MAX_LISTED]:
+            reply.say(["• ", *describe(row, reply)], joined=True)
+        reply.say(_("/list shows them all, and /report makes the workbook."))
+    elif read and rows:
+        for row in rows:
+            finding = next(item.finding for item in ledger.evidence_for(row) if item.source.id == read[0].id)
+            _say_row(reply, row, _("Read: {what}.", what=what_it_says(finding, reply)), len(rows) > 1)
+    elif read and not problems:
+        reply.say(_why_nothing(read[0], reply))
+    if problems:
+        reply.say(*(["⚠️ ", problem] for problem in problems[:MAX_PROBLEMS]))
+    _ask_about_lapsed(reply, ledger, rows, read)
+
+
+def news_in(reply: Reply, ledger: Ledger, read: Sequence[Source]) -> None:
+    """Mail that forwards itself is answered only when it holds news."""
+    ids = {source.id for source in read}
+    for row in _rows_with(ledger, read):
+        if row.running and (news := next(_news(ledger, row, ids), None)):
+            _say_row(reply, row, news, several=False)
+
+
+def summary_of_report(reply: Reply, summary: Summary) -> None:
+    if summary.alerts:
+        reply.say(*map(reply.bold, summary.alerts))
+    for section in summary.sections:
+        reply.say(reply.bold(section.heading), *(f"• {name} — {text}" for name, text in section.items))
+    reply.say(*summary.notes)
+
+
+def _rows_with(ledger: Ledger, read: Sequence[Source]) -> list[Subscription]:
+    ids = {source.id for source in read}
+    return [row for row in ledger.rows if any(source.id in ids for source in row.sources)]
+
+
+def _say_row(reply: Reply, row: Subscription, lead: Phrase, several: bool) -> None:
+    wrong = reply.tr(_("Wrong"))
+    label = f"{wrong}: {row.name}" if several else wrong
+    reply.say([lead, " ", *describe(row, reply)], buttons=[[reply.button(label, Command.FIX, Target.of(row))]])
+
+
+def _news(ledger: Ledger, row: Subscription, ids: set[str]) -> Iterator[Phrase]:
+    evidence = ledger.evidence_for(row)
+    new = [item for item in evidence if item.source.id in ids]
+    known = [item.finding for item in evidence if item.source.id not in ids]
+    if row.state is State.TRIAL and not any(f.kind is Kind.TRIAL and f.next_date == row.renewal.next for f in known):
+        yield _("New trial.")
+    # Charges that do not say that they recur become a subscription only with the second.
+    silent = all(f.kind is Kind.CHARGE and not f.recurring for f in known) and len(row.charges) == 2
+    if not known or (silent and row.charges[-1].source.id in ids):
+        yield _("New subscription.")
+    if row.failed_on and any(item.kind is Kind.PAYMENT_FAILED for item in new):
+        yield _("A payment failed on {day}.", day=row.failed_on)
+    rise = row.rise
+    since = min(item.day for item in new)
+    told = [item.finding.price for item in evidence[-4:] if item.source.id not in ids and item.day <= since]
+    if (
+        rise
+        and any(item.finding.price == rise.new for item in new)
+        and not any(p and p.same_price(rise.new) for p in told)
+    ):
+        yield _("The price rises from {old} to {new}.", old=rise.old, new=rise.new)
+
+
+def _why_nothing(source: Source, reply: Reply) -> Phrase:
+    if not source.findings:
+        return _("I found nothing about a subscription in that. You can type it instead; see /help.")
+    finding = source.findings[0]
+    what = f"{finding.service}: {what_it_says(finding, reply)}"
+    if finding.recurring is False:
+        return _("Read: {what}. It looks like a one-off, so I'm not tracking it.", what=what)
+    if finding.kind is Kind.CHARGE and finding.recurring is None:
+        return _("Read: {what}. It doesn't say that it recurs; I'll track it if it repeats.", what=what)
+    return _("Read: {what}.", what=what)
+
+
+def _ask_about_lapsed(reply: Reply, ledger: Ledger, rows: Sequence[Subscription], read: Sequence[Source]) -> None:
+    """Only for mail that is new today, so that forwarding it again does not ask again."""
+    ids = {source.id for source in read}
+    new = [row for row in rows if row.sources[-1].id in ids and row.sources[-1].seen_on == ledger.today]
+    lapsed = [row for row in new if row.state is State.LAPSED]
+    Warnings(reply, ledger.settings, ledger.today).ask_if_still_paying(lapsed)

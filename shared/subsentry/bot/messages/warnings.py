@@ -1,0 +1,184 @@
+"""The daily message: every due alert, most urgent first, each with the way out."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from itertools import groupby
+
+from subsentry.bot.intents import Command, Terms
+from subsentry.bot.memory import Press, Question, Target
+from subsentry.bot.reply import Reply
+from subsentry.ledger.alerts import Alert
+from subsentry.model import Block, Button, Phrase, Settings, Span, Subscription, Topic, _, _n
+from subsentry.reports import wording
+from subsentry.reports.cancelling import way_for
+from subsentry.reports.drafts import Purpose, draft_for
+
+CANCELLED, KEEP, SNOOZE, HOW = _("Cancelled"), _("Keep"), _("Snooze"), _("How to cancel")
+
+
+class Warnings:
+    """Writes alerts into a reply, and remembers which block carries which, so that each is marked once it is sent."""
+
+    def __init__(self, reply: Reply, settings: Settings, today: date) -> None:
+        self.reply, self.settings, self.today = reply, settings, today
+        self.carried: dict[Block, Alert] = {}
+        self._several = False
+
+    def write(self, alerts: Sequence[Alert]) -> None:
+        self._several = len(alerts) > 1
+        trials = [alert for alert in alerts if alert.topic is Topic.TRIAL]
+        renewals = [alert for alert in alerts if alert.topic in (Topic.RENEWAL, Topic.DEADLINE)]
+        self._section(_("Free Trial Alert"), "⚠️", trials, self._trial)
+        self._section(_("Renewal Alert"), "🔔", renewals, self._renewal)
+        for alert in alerts:
+            if alert.topic not in (Topic.TRIAL, Topic.RENEWAL, Topic.DEADLINE):
+                self.carried[self._question(alert)] = alert
+
+    def _section(self, title: Phrase, icon: str, alerts: Sequence[Alert], item: Callable[[Alert], Block]) -> None:
+        if alerts:
+            self.reply.heading(title, icon)
+        ordered = sorted(alerts, key=lambda alert: (self._is_past(alert), alert.day, alert.topic))
+        for (icon, urgency), group in groupby(ordered, key=self._urgency):
+            self.reply.heading(urgency, icon)
+            self.carried |= {item(alert): alert for alert in group}
+
+    def _is_past(self, alert: Alert) -> bool:
+        if alert.topic is Topic.TRIAL:
+            return alert.day <= self.today
+        return alert.topic is Topic.RENEWAL and alert.row is not None and alert.day != alert.row.renewal.next
+
+    def _urgency(self, alert: Alert) -> tuple[str, Phrase]:
+        days = (alert.day - self.today).days
+        icon = "🔴" if days <= 2 else "🟡"
+        if self._is_past(alert):
+            return "⛔", _("JUST EXPIRED:") if alert.topic is Topic.TRIAL else _("DATE PASSED:")
+        if alert.topic is Topic.TRIAL or (alert.row and alert.row.auto_renews is False):
+            return icon, _n("EXPIRES IN {n} DAY:", "EXPIRES IN {n} DAYS:", days) if days else _("EXPIRES TODAY:")
+        if alert.topic is Topic.DEADLINE:
+            return icon, _n("{n} DAY TO GIVE NOTICE:", "{n} DAYS TO GIVE NOTICE:", days) if days else _(
+                "GIVE NOTICE TODAY:"
+            )
+        return icon, _n("RENEWS IN {n} DAY:", "RENEWS IN {n} DAYS:", days) if days else _("RENEWS TODAY:")
+
+    def _trial(self, alert: Alert) -> Block:
+        row, day, tr = alert.row, alert.day, self.reply.tr
+        assert row and row.trial
+        if row.trial.converted_on:
+            text = _("trial ended {day}. A receipt shows that it is now a paid plan.", day=day)
+        elif self._is_past(alert):
+            text = _("trial ended {day}. Check if you were charged.", day=day)
+        elif (day - self.today).days <= 2 and row.auto_renews is not False:
+            text = _("ends {day}. Cancel now or you'll be charged.", day=day)
+        else:
+            text = _("ends {day}. Decide soon.", day=day)
+        details = [row.price and _("Then {cost}.", cost=wording.cost(row, tr)), *self._deadline(row, day)]
+        return self._item(row, text, *details)
+
+    def _renewal(self, alert: Alert) -> Block:
+        row, tr = alert.row, self.reply.tr
+        assert row
+        cost = wording.cost(row, tr)
+        if self._is_past(alert):
+            paid = row.last_charge is not None and abs((row.last_charge - alert.day).days) <= 7 and not row.in_term
+            outcome = _("A receipt has come.") if paid else _("Check if you were charged.")
+            return self._item(row, _("{cost}, was due {day}.", cost=cost, day=alert.day), outcome)
+        if alert.topic is Topic.DEADLINE:
+            return self._item(row, wording.notice_deadline(row), _("It costs {cost}.", cost=cost))
+        rise = row.rise if row.rise and row.rise.announced and row.rise.new == row.price else None
+        text = _("{cost}, on {day}.", cost=cost, day=wording.next_renewal(row, tr))
+        old_price = rise and _("It was {price}.", price=rise.old)
+        new_term = row.renews_for not in (None, row.period) and _(
+            "That starts a new term of {length}.", length=row.renews_for
+        )
+        return self._item(row, text, old_price, new_term, *self._deadline(row, alert.day))
+
+    def _deadline(self, row: Subscription, day: date) -> list[Phrase]:
+        if row.notice is None or row.auto_renews is False or day != row.renewal.next:
+            return []
+        return wording.missed_notice(row) or [_("Cancel by {day}.", day=row.renewal.cancel_by)]
+
+    def _item(self, row: Subscription, text: Phrase, *details: object) -> Block:
+        way = way_for(row, self.settings, self.reply.tr)
+        return self.reply.say(
+            self._about(row.name, text, "• "),
+            " ".join(self.reply.tr(detail) for detail in details if detail),
+            self.reply.link(way.label, way.url),
+            buttons=[
+                [self._button("✅", CANCELLED, Command.CANCELLED, row), self._button("👍", KEEP, Command.KEEP, row)],
+                [self._button("⏰", SNOOZE, Command.SNOOZE, row), self._button("❓", HOW, Command.CANCEL, row)],
+            ],
+            joined=True,
+        )
+
+    def _about(self, name: str, text: Phrase, bullet: str = "❔ ") -> list[Span | Phrase | str]:
+        return [bullet, self.reply.bold(name), " — ", text]
+
+    def _button(self, icon: str, label: Phrase, verb: Command | Press, row: Subscription) -> Button:
+        """Buttons gather under the whole message, so with several items each must say whose it is."""
+        name = row.name if len(row.name) <= 14 else f"{row.name[:8]}…{row.name[-5:]}"
+        text = f"{icon} {self.reply.tr(label)}"
+        return self.reply.button(f"{text}: {name}" if self._several else text, verb, Target.of(row))
+
+    def _question(self, alert: Alert) -> Block:
+        if alert.topic is Topic.SILENCE:
+            text = _("No mail has reached me since {day}. Is forwarding still on? See /address.", day=alert.day)
+            return self.reply.say(["📭 ", text])
+        if alert.finding:
+            terms = Terms(
+                alert.finding.service, start=alert.day, price=alert.finding.price, period=alert.finding.period
+            )
+            self.reply.question = Question(Command.TRIAL, terms)
+            text = _("a mail of {day} tells of a free trial, but not its end. How long is it?", day=alert.day)
+            return self.reply.say(self._about(alert.finding.service, text))
+        assert alert.row
+        ask = {Topic.LAPSED: self._still_paying, Topic.RECHARGE: self._recharge, Topic.CANCELLATION: self._confirm}
+        return ask[alert.topic](alert.row) if alert.topic in ask else ask_for_plan(self.reply, alert.row)
+
+    def ask_if_still_paying(self, rows: Sequence[Subscription]) -> None:
+        self._several = len(rows) > 1
+        for row in rows:
+            self._still_paying(row)
+
+    def _still_paying(self, row: Subscription) -> Block:
+        return self.reply.say(
+            self._about(row.name, _("no receipt since {day}. Still paying?", day=row.last_evidence)),
+            _("If so, say “keep {service}”, and it will warn again.", service=row.service),
+            buttons=[
+                [self._button("👍", _("Yes"), Press.PAYING, row), self._button("✅", CANCELLED, Command.CANCELLED, row)]
+            ],
+        )
+
+    def _recharge(self, row: Subscription) -> Block:
+        assert row.recharge
+        charged, cancelled = row.recharge.charge.day, row.recharge.cancelled_on
+        text = _("Charged on {charged}, after it was cancelled on {cancelled}.", charged=charged, cancelled=cancelled)
+        draft = draft_for(row, Purpose.REFUND, self.settings.language)
+        return self.reply.say(
+            self._about(row.name, text, "🚨 "),
+            _("Did you resubscribe? If not, here is a refund request to send:"),
+            self.reply.code(draft.body.strip()),
+            buttons=[
+                [self._button("👍", _("Yes"), Press.RESUBSCRIBED, row), self._button("❓", HOW, Command.CANCEL, row)]
+            ],
+        )
+
+    def _confirm(self, row: Subscription) -> Block:
+        text = _("A mail of {day} says that it is cancelled; please confirm.", day=row.cancellation_to_confirm)
+        return self.reply.say(
+            self._about(row.name, text),
+            _("Until you do, I keep warning."),
+            buttons=[
+                [
+                    self._button("✅", CANCELLED, Command.CANCELLED, row),
+                    self._button("✖️", _("No"), Press.RESUBSCRIBED, row),
+                ]
+            ],
+        )
+
+
+def ask_for_plan(reply: Reply, row: Subscription) -> Block:
+    """A trial that is kept warns again only once its period is known."""
+    assert row.trial
+    reply.question = Question(Command.ADD, Terms(row.service, day=row.trial.ends, price=row.price, period=row.period))
+    text = _("the trial that you kept is now a paid plan. What does it cost, and how often?")
+    return reply.say(["❔ ", reply.bold(row.name), " — ", text], _("For example: 9.99 USD monthly"))

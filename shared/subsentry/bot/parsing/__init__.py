@@ -1,0 +1,1 @@
+"""A typed message to an intent. Start at `parser.py`."""

@@ -1,0 +1,176 @@
+"""The terms of a trial or a subscription, as someone types them. What is unclear is flagged, never guessed."""
+
+import re
+from datetime import date
+from functools import cache
+from typing import TypeVar
+
+from subsentry.bot.intents import Terms
+from subsentry.bot.parsing.days import (
+    WEEKDAYS,
+    find_the_start,
+    take_dates,
+    take_days_of_month,
+    take_named_days,
+    take_vague_times,
+)
+from subsentry.bot.parsing.phrasebook import tidied, words
+from subsentry.bot.parsing.scanner import BREAK, Scanner
+from subsentry.catalogue.services import find_service
+from subsentry.model import MONTH, Money, Period
+from subsentry.text.amounts import find_amounts, parse_number
+from subsentry.text.durations import find_lengths, find_periods
+from subsentry.text.locale import Locale
+from subsentry.text.names import vendor_key
+from subsentry.text.spelling import lowered
+
+T = TypeVar("T")
+
+MAX_TEXT_LENGTH = 300
+MAX_DAYS = 36_600
+EDGES = ' .,;:!?¿¡。、()-–—/@"“”„«»「」'
+
+
+def read_terms(text: str, locale: Locale) -> Terms:
+    # Chinese and Japanese put no space between a name and its terms: Netflix14天.
+    typed = re.sub(r"(?<=[A-Za-z])(?=\d+[天日周週个個年月かヶヵカ])", " ", tidied(text[:MAX_TEXT_LENGTH]))
+    scanner = Scanner(typed, locale)
+    known = _take_known_name(scanner)
+    take_dates(scanner)
+    _take_prices(scanner)
+    take_days_of_month(scanner)
+    take_vague_times(scanner)
+    _take_lengths(scanner)
+    take_named_days(scanner)
+    _take_bare_numbers(scanner)
+    service, unread = _service(scanner, known)
+    find_the_start(scanner)
+    start, day, length = _only(scanner.starts), _only(scanner.days), _only(scanner.lengths)
+    unclear_day = bool((scanner.days and not day) or (scanner.lengths and not length))
+    return Terms(
+        service,
+        length,
+        start,
+        day,
+        scanner.prices[-1] if scanner.prices else None,
+        _only(scanner.periods),
+        _only(scanner.terms),
+        _only(scanner.notices),
+        unread,
+        unclear_start=bool(scanner.starts and not start),
+        unclear_day=unclear_day or _disagree(start, length, day, locale.today),
+    )
+
+
+def _only(values: list[T]) -> T | None:
+    return values[0] if len(set(values)) == 1 else None
+
+
+def _disagree(start: date | None, length: Period | None, day: date | None, today: date | None) -> bool:
+    """A day either way is how vendors count. With no start given, the trial may have begun before today."""
+    first = start or today
+    if not (first and length and day):
+        return False
+    late = (day - length.after(first)).days
+    return late > 1 or (late < -1 and start is not None)
+
+
+def _take_known_name(scanner: Scanner) -> str:
+    """A catalogue name at the start is no number or date, whatever it looks like: `Microsoft 365`."""
+    for end in reversed([edge.end() for edge in re.finditer(r"[^ ,、;](?=[ ,、;]|$)", scanner.text[:40])]):
+        name = scanner.text[:end]
+        found = None if re.search(BREAK, name) else find_service(name)
+        is_a_day = any(re.fullmatch(words(day), lowered(scanner.text)) for day in WEEKDAYS)
+        if found and not is_a_day and vendor_key(name) in map(vendor_key, (found.name, *found.aliases)):
+            scanner.text = "x" * end + scanner.text[end:]
+            return name
+    return ""
+
+
+def _take_prices(scanner: Scanner) -> None:
+    amounts = find_amounts(scanner.text, scanner.locale)
+    periods = [found for found in find_periods(scanner.text) if found.start or not scanner.is_in_name(0, found.end)]
+    scanner.prices += [found.value for found in amounts if found.value.amount > 0]
+    scanner.periods += [found.value for found in periods]
+    for start, end in [(found.start, found.end) for found in amounts] + [(found.start, found.end) for found in periods]:
+        scanner.take(start, end)
+
+
+def _take_lengths(scanner: Scanner) -> None:
+    today = scanner.locale.today
+    for match in scanner.find(words("first_month")):
+        scanner.lengths.append(MONTH)
+        scanner.take(*match.span())
+    for found in find_lengths(scanner.text):
+        span, length = (found.start, found.end), found.value
+        if length.days > MAX_DAYS:
+            scanner.note(None, False, *span)
+        elif (is_notice := scanner.marked("notice", *span)) or scanner.marked("term", *span):
+            (scanner.notices if is_notice else scanner.terms).append(length)
+            scanner.take(*span)
+        elif scanner.marked("ago", *span):
+            scanner.marked("start", *scanner.widened(*span))
+            scanner.note(today and length.before(today), True, *span)
+        elif scanner.marked("left", *span):
+            scanner.note(today and length.after(today), scanner.marked("start", *scanner.widened(*span)), *span)
+        elif scanner.text[found.end - 1] == "日" and (
+            (is_start := scanner.marked("start", *span)) or scanner.marked("end", *span)
+        ):
+            # 15日まで is a day of some month.
+            scanner.note(None, is_start, *span)
+        else:
+            scanner.lengths.append(length)
+            scanner.take(*span)
+
+
+def _take_bare_numbers(scanner: Scanner) -> None:
+    """A price if it has cents or goes with a period; otherwise part of the name, or a length with no unit."""
+    for match in reversed(scanner.find(r"(?<![a-z\d.,+-])\d+(?:[.,]\d+)*(?= ?(?:$|[\0,;、。]))")):
+        before = scanner.text[: match.start()]
+        if scanner.marked("start", *match.span()):
+            scanner.note(None, True, *match.span())
+        elif scanner.marked("end", *match.span()):
+            scanner.note(None, False, *match.span())
+        elif not scanner.prices and (scanner.periods or re.search(r"[.,]\d\d$", match[0])):
+            scanner.take(*match.span())
+            amount, currency = parse_number(match[0]), scanner.locale.home_currency
+            scanner.prices += [Money(amount, currency, assumed=True)] if amount and currency else []
+            return
+        elif re.search(BREAK, before) or not (before.strip("x ") or scanner.lengths or scanner.days):
+            scanner.note(None, False, *match.span())
+
+
+def _service(scanner: Scanner, known: str) -> tuple[str | None, tuple[str, ...]]:
+    """The first thing left over, and the others. A later one that speaks of time was not understood."""
+    text = known + scanner.text[len(known) :]
+    name, unread = "", []
+    for part in re.split(BREAK, text):
+        piece = part.strip(EDGES) if name else _without_filler(part)
+        low = lowered(piece)
+        marker = re.search(f"(?P<start>{words('start_before')} |{words('start_after')}$)|{words('end_before')} ", low)
+        if marker and not find_service(piece) and (name or not piece[marker.start()].isupper()):
+            (scanner.starts if marker["start"] else scanner.days).append(None)
+            piece = _without_filler(piece[: marker.start()])
+        elif name and re.search(rf"\d|{words('unit')}", low):
+            scanner.days.append(None)
+        elif name and any(map(str.isalpha, rest := _without_filler(piece))):
+            unread.append(rest)
+        name = name or piece
+    return name if any(map(str.isalnum, name)) else None, tuple(unread)
+
+
+@cache
+def _filler() -> re.Pattern[str]:
+    either = words("filler")
+    return re.compile(rf"^(?:{either}|(?P<small>{words('small')}(?!\d)))(?![.+&]\w)|(?:{either}|{words('trailing')})$")
+
+
+def _without_filler(piece: str) -> str:
+    """Capitalised small words belong to the name: `The Week`, `Le Monde`."""
+    piece = piece.strip(EDGES)
+    for match in _filler().finditer(lowered(piece)):
+        rest = (piece[: match.start()] + piece[match.end() :]).strip(EDGES)
+        is_own = match["small"] and piece[0].isupper() and rest[:1].isupper() and not piece.isupper()
+        if not is_own and not (find_service(piece) and not find_service(rest)):
+            return _without_filler(rest)
+    return piece

@@ -1,0 +1,1 @@
+"""What a mail says has happened: a charge, a trial, a cancellation. Start at `cues.py`."""

@@ -1,0 +1,100 @@
+"""A contract's start, terms, notice period and renewal."""
+
+import re
+from datetime import date
+
+from subsentry.extraction.rules.fields.dates import ONE_DAY, Dates, period_between
+from subsentry.extraction.rules.fields.periods import Periods
+from subsentry.extraction.rules.page.labels import Candidate, first, labelled, unanimous
+from subsentry.extraction.rules.page.layout import Page
+from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
+from subsentry.model import WEEK, YEAR, Period
+from subsentry.text.meanings import Day, Event, Hint, Length, Renews, Topic
+
+_DAY_OF = re.compile(r"(?<![\d.,])\d\d?(?:\.|(?:st|nd|rd|th) of) $")  # by the 10th of a month
+
+
+class Terms:
+    def __init__(self, page: Page, dates: Dates, periods: Periods) -> None:
+        self._page, self._dates = page, dates
+        self.first_term = first([c for c in labelled(periods.lengths, Length.FIRST_TERM) if not _is_about_paying(c)])
+        self.term = first(
+            [c for c in labelled(periods.lengths, Length.TERM) if c.value.days >= WEEK.days]
+        ) or _term_by_adjective(page)
+        self.notice = _notice(page, labelled(periods.lengths, Length.NOTICE))
+
+    def count(self) -> int:
+        return sum(term is not None for term in (self.first_term or self._implied_renewal(), self.term, self.notice))
+
+    def start(self) -> Quoted[date] | None:
+        if stated := first(labelled(self._dates.written, Day.START)):
+            return stated
+        span = self._span()
+        return Quoted(span.value[0], span.words) if span else None
+
+    def renewal(self) -> Quoted[date] | None:
+        """The renewal or end as stated, else the start plus the first term. A payment date is neither."""
+        renewals = [c for c in labelled(self._dates.written, Day.NEXT) if _is_about_renewal(c.caption or c.passage)]
+        begins = {c.value for c in labelled(self._dates.written, Day.START)[:1]}
+        renewals = [c for c in renewals if c.value not in begins and not c.passage.says(Topic.BEGINNING)]
+        ends = labelled(self._dates.written, Day.END, Day.LAST_DAY)
+        term_ends = [c for c in ends if c.passage.says(Length.FIRST_TERM, Event.CONTRACT) or c.passage.is_heading]
+        term_ends = [c for c in term_ends if not c.passage.says(Hint.PAYMENT)]
+        stated, implied = first(renewals + term_ends), self._implied_renewal()
+        # A term that ends on 28 February renews on 1 March.
+        return implied if not stated or (implied and implied.value == stated.value + ONE_DAY) else stated
+
+    def _implied_renewal(self) -> Quoted[date] | None:
+        start, length = self.start(), self.first_term
+        if not length and (span := self._span()):
+            length = Quoted(span.value[1], span.words)
+        if start and not length and (end := first(labelled(self._dates.written, Day.END))):
+            period = period_between(start.value, end.value)
+            length = Quoted(period, end.words) if period else None
+        return Quoted(length.value.after(start.value), f"{start.words} {length.words}") if start and length else None
+
+    def _span(self) -> Quoted[tuple[date, Period]] | None:
+        for passage in self._page.passages:
+            for found in passage.ranges:
+                if (period := period_between(*found.value)) and period.is_long:
+                    return Quoted((found.value[0], period), passage.quote(found.start))
+        return None
+
+
+def _term_by_adjective(page: Page) -> Quoted[Period] | None:
+    """`renews automatically for annual terms`, or `on each anniversary`."""
+    if yearly := next((p for p in page.saying(Topic.ANNIVERSARY) if p.says(Renews.AUTOMATIC)), None):
+        return Quoted(YEAR, yearly.quote())
+    clauses = (p for p in page.passages if p.says(Renews.AUTOMATIC) and p.says(Length.TERM) and not p.amounts)
+    return next((Quoted(p.periods[0].value, p.quote(p.periods[0].start)) for p in clauses if p.periods), None)
+
+
+def _is_about_paying(length: Candidate[Period]) -> bool:
+    """`The initial payment for the six month period` is no term."""
+    return any(0 <= length.start - hit.end <= 20 for hit in length.passage.find(Hint.PAYMENT))
+
+
+def _is_about_renewal(passage: Passage) -> bool:
+    return passage.says(Renews.AUTOMATIC, Topic.SUBSCRIPTION, Length.TERM)
+
+
+def _notice(page: Page, notices: list[Candidate[Period]]) -> Quoted[Period] | None:
+    """Contracts give notice periods for many things. The one that stops the renewal stands by it, or ends it all."""
+    notices = [c for c in notices if not c.passage.says(Event.PRICE_CHANGE, Topic.DISPUTE)]
+    notices = [c for c in notices if not _is_reminder(c) and not _DAY_OF.search(c.passage.text, 0, c.start)]
+    renewals = {passage.index for passage in page.passages if passage.says(Renews.AUTOMATIC, Length.TERM)}
+    for distance in (0, 1, 2):
+        if beside := [c for c in notices if c.passage.index - distance in renewals]:
+            return first(beside)
+    return unanimous(notices) or first([c for c in notices if c.passage.says(Topic.ENDING)])
+
+
+def _is_reminder(length: Candidate[Period]) -> bool:
+    return any(0 <= length.start - hit.end <= 30 for hit in length.passage.find(Topic.REMINDER))
+
+
+def auto_renewal(page: Page) -> Quoted[bool] | None:
+    if off := page.stating(Renews.MANUAL):
+        return Quoted(False, off.words)
+    saying = (passage for passage in page.down_to(Place.BODY) if passage.says(Renews.AUTOMATIC))
+    return next((Quoted(True, passage.quote()) for passage in saying), None)

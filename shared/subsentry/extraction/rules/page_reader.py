@@ -1,0 +1,291 @@
+"""The values that each kind of mail has, checked against each other."""
+
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from subsentry.extraction.rules.events.cues import Cues
+from subsentry.extraction.rules.facts import Facts
+from subsentry.extraction.rules.fields.dates import ONE_DAY, Dates
+from subsentry.extraction.rules.fields.periods import Periods
+from subsentry.extraction.rules.fields.prices import Prices, period_beside
+from subsentry.extraction.rules.fields.recurrence import recurrence
+from subsentry.extraction.rules.fields.terms import Terms, auto_renewal
+from subsentry.extraction.rules.page.labels import first, labelled
+from subsentry.extraction.rules.page.layout import Page
+from subsentry.extraction.rules.page.passage import MAX_HEADING_LENGTH, Place, Quoted
+from subsentry.model import Kind, Money, Period
+from subsentry.text.meanings import (
+    Day,
+    Event,
+    Name,
+    Price,
+    Tone,
+    Topic,
+)
+
+
+class PageReader:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.cues = Cues(page)
+        self.prices = Prices(page)
+        self._stated_total = self.prices.stated_total()
+        self._total = self._stated_total.value if self._stated_total else None
+
+    # Most pages are refused before any of these is needed.
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates(self.page)
+
+    @cached_property
+    def periods(self) -> Periods:
+        return Periods(self.page, self.prices, self.dates)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.page, self.dates, self.periods)
+
+    @cached_property
+    def _sent(self) -> Quoted[date] | None:
+        return self.dates.sent()
+
+    @property
+    def _today(self) -> date | None:
+        return self._sent.value if self._sent else None
+
+    @property
+    def has_total(self) -> bool:
+        return self._total is not None
+
+    @property
+    def lists_a_total(self) -> bool:
+        """As a field, and not in passing."""
+        return self._stated_total is not None and len(self._stated_total.words) <= MAX_HEADING_LENGTH
+
+    def refuses(self) -> bool:
+        return self.cues.refuse(self._total)
+
+    def facts(self) -> Facts | None:
+        """Of the likeliest kind that the values bear out. Nothing when the page reports no event."""
+        return next(filter(None, map(self._facts_of, self._kinds())), None)
+
+    def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
+        read = {
+            Kind.CHARGE: self._charge,
+            Kind.RENEWAL_NOTICE: self._renewal_notice,
+            Kind.TRIAL: self._trial,
+            Kind.PRICE_CHANGE: self._price_change,
+            Kind.CANCELLATION: self._cancellation,
+            Kind.REFUND: self._refund,
+            Kind.PAYMENT_FAILED: self._failure,
+            Kind.CONTRACT: self._contract,
+        }[kind.value]
+        facts = read(Facts(kind, date=self._sent, auto_renews=auto_renewal(self.page)))
+        recurring = self._recurring(kind, facts)
+        facts = replace(facts, recurring=recurring)
+        if recurring and not recurring.value:
+            return replace(facts, period=None) if kind.value is Kind.CHARGE and facts.price else None
+        is_own = self._total is not None or self.cues.is_personal(kind.value)
+        return facts if is_own and self._holds(kind.value, facts) else None
+
+    def _holds(self, kind: Kind, facts: Facts) -> bool:
+        """A cue alone may be a turn of phrase: the values have to bear it out."""
+        cues, price, day = self.cues, facts.price, facts.next_date
+        match kind:
+            case Kind.CHARGE:
+                return self._is_charge(facts)
+            case Kind.RENEWAL_NOTICE:
+                return bool(day or cues.in_subject(Event.RENEWAL) or (price and cues.suggests(Event.RENEWAL)))
+            case Kind.TRIAL:
+                return bool(day or cues.in_subject(Event.TRIAL) or self._is_own_trial(facts))
+            case Kind.PRICE_CHANGE:
+                return self._is_price_change(facts)
+            case Kind.REFUND:
+                return bool(price or (facts.recurring and cues.strength(Event.REFUND)))
+            case Kind.CANCELLATION if not cues.strength(Event.CANCELLATION):
+                return bool(day or self.page.stating(Topic.SUBSCRIPTION))
+            case Kind.PAYMENT_FAILED if not cues.strength(Event.FAILURE):
+                return bool(price or facts.recurring)
+        return True
+
+    def _is_price_change(self, facts: Facts) -> bool:
+        signs = sum(map(bool, (facts.price, facts.old_price, facts.period, facts.next_date)))
+        if not self.cues.strength(Event.PRICE_CHANGE):
+            return bool(facts.price and facts.old_price and signs > 2)
+        return bool(
+            signs > 2 or (signs and self.cues.in_subject(Event.PRICE_CHANGE)) or self.page.stating(Topic.SUBSCRIPTION)
+        )
+
+    def _is_own_trial(self, facts: Facts) -> bool:
+        """With no end and no word of it in the subject, it takes a price or a `your` to be more than talk."""
+        addressed = any(
+            p.says(Topic.TRIAL) and p.says(Name.OWNER, Tone.PERSONAL) for p in self.page.down_to(Place.OPENING)
+        )
+        return bool(facts.price or addressed) and not self.cues.strength(Event.OFFER)
+
+    def _is_charge(self, facts: Facts) -> bool:
+        cues, price = self.cues, facts.price
+        if cues.leads(Event.ISSUED) or (cues.leads(Event.PAID) and facts.recurring):
+            return True
+        if self._total or cues.leads(Event.PAID) or cues.in_subject(Event.BILL):
+            return bool(price or facts.next_date)
+        if cues.suggests(Event.PAID) and price and facts.recurring and facts.recurring.value:
+            return True
+        # A welcome mail may only be quoting the price list.
+        subscribed = facts.auto_renews or self.page.stating(Topic.SUBSCRIPTION)
+        is_plan = facts.next_date or (price and facts.period and subscribed)
+        return bool(is_plan and (cues.leads(Event.SIGNUP) or cues.strength(Event.PAID)))
+
+    def _kinds(self) -> list[Quoted[Kind]]:
+        if self._is_contract():
+            return [self.cues.quote(Kind.CONTRACT, Event.CONTRACT)]
+        kinds = self.cues.kinds(self._total)
+        paid = self.prices.total()
+        costs_nothing = not (paid and paid.value.amount) if self._total or self.cues.strength(Event.PAID) else True
+        if kinds and kinds[0].value is Kind.CHARGE and costs_nothing:
+            return [self._trial_signed_up() or kinds[0], *kinds[1:2]]
+        if not kinds and self._stated_total and self.lists_a_total:
+            return [Quoted(Kind.CHARGE, self._stated_total.words)]
+        # The refund of an order is not a receipt for it, so a kind that is said outright gets no second guess.
+        return (
+            kinds[:1]
+            if self.cues.leads(Event.REFUND) or self.cues.leads(Event.FAILURE) or self.cues.leads(Event.CANCELLATION)
+            else kinds[:2]
+        )
+
+    def _trial_signed_up(self) -> Quoted[Kind] | None:
+        """An order or a new subscription that costs nothing today, and has a trial among its terms."""
+        if self.cues.strength(Event.TRIAL_OVER) or not (self.prices.total() or self.cues.strength(Event.SIGNUP)):
+            return None
+        terms = (p for p in self.page.down_to(Place.BODY) if p.states(Topic.TRIAL) and not p.says(Event.OFFER))
+        return next((Quoted(Kind.TRIAL, passage.quote()) for passage in terms), None)
+
+    def _is_contract(self) -> bool:
+        """A contract's clauses speak of payments, failures and cancelling, but it is not headed by them."""
+        cues = self.cues
+        if cues.in_subject(
+            Event.PAID, Event.FAILURE, Event.CANCELLATION, Event.REFUND, Event.PRICE_CHANGE, Event.TRIAL
+        ):
+            return False
+        if not cues.heads(Event.CONTRACT) and self._total and (cues.leads(Event.BILL) or cues.leads(Event.PAID)):
+            return False
+        return bool(cues.strength(Event.CONTRACT)) and self.terms.count() >= (1 if cues.heads(Event.CONTRACT) else 2)
+
+    def _charge(self, facts: Facts) -> Facts:
+        price, charged = self.prices.total(self.cues.passage_of(Kind.CHARGE)), self.dates.charged()
+        later = charged.value + ONE_DAY if charged else None
+        announced = self.prices.announced()
+        if price is None and (self.cues.strength(Event.SIGNUP) or self.cues.in_subject(Event.PAID)):
+            price = announced
+        unpaid = not self.cues.in_subject(Event.PAID) and not any(
+            c.value.amount for c in labelled(self.prices.all, Price.PAID)
+        )
+        facts = self._priced(facts, price)
+        period = facts.period or self.dates.period_paid_for(charged)
+        renews = (
+            self.dates.ahead(later, Day.NEXT) or self._paid_until(later) or self.dates.one_period_on(charged, period)
+        )
+        return replace(
+            facts,
+            period=None if self.dates.are_only_prorated() else self.periods.confirmed_by(charged, renews) or period,
+            date=charged,
+            next_date=renews,
+            next_price=announced if announced and price and announced.value != price.value else None,
+            due=self.dates.ahead(later, Day.DUE) if unpaid else None,
+            signup=self.page.stating(Event.SIGNUP, Place.OPENING),
+            final=self.page.stating(Topic.FINAL),
+            notice=self.terms.notice,
+        )
+
+    def _paid_until(self, later: date | None) -> Quoted[date] | None:
+        for cycle in self.dates.cycles():
+            start, period = cycle.value
+            if later is None or period.after(start) > later:
+                return Quoted(period.after(start), cycle.words)
+        if not (self.page.stating(Topic.SUBSCRIPTION) or auto_renewal(self.page)):
+            return None
+        return self.dates.after_last_day(later) or self.dates.ahead(later, Day.END)
+
+    def _renewal_notice(self, facts: Facts) -> Facts:
+        day = self.dates.ahead(self._today, Day.NEXT, Day.END, Day.DUE, Day.START, Day.TRIAL_END)
+        day = day or self._unlabelled_day(Kind.RENEWAL_NOTICE)
+        facts = self._priced(facts, self.prices.coming(self.cues.passage_of(Kind.RENEWAL_NOTICE)))
+        return replace(facts, next_date=day, notice=self.terms.notice, term=self._longer_term(facts.period))
+
+    def _longer_term(self, period: Quoted[Period] | None) -> Quoted[Period] | None:
+        """A yearly plan that is paid monthly renews for a term."""
+        term = self.terms.term
+        return term if term and period and term.value.days > period.value.days else None
+
+    def _unlabelled_day(self, kind: Kind) -> Quoted[date] | None:
+        return self.dates.only_one_ahead(self._today) or self.dates.told_in(self._today, self.cues.passages_of(kind))
+
+    def _trial(self, facts: Facts) -> Facts:
+        facts = self._priced(facts, self.prices.after_trial(self.cues.passage_of(Kind.TRIAL)))
+        return replace(facts, next_date=self._trial_end())
+
+    def _trial_end(self) -> Quoted[date] | None:
+        stated = (
+            self.dates.ahead(self._today, Day.TRIAL_END, Day.NEXT, Day.END, Day.LAST_DAY)
+            or self.dates.trial_range_end()
+        )
+        if stated := stated or self._unlabelled_day(Kind.TRIAL) or self.dates.ahead(self._today, Day.DEADLINE):
+            return stated
+        length = self.periods.trial()
+        # A reminder names the trial's length too, but was not sent on its first day.
+        begins_now = self.page.stating(Topic.BEGINNING, Place.OPENING)
+        start = first(labelled(self.dates.written, Day.START)) or (self._sent if begins_now else None)
+        return Quoted(length.value.after(start.value), length.words) if length and start else None
+
+    def _price_change(self, facts: Facts) -> Facts:
+        day = self.dates.ahead(self._today, Day.START, Day.NEXT) or self._unlabelled_day(Kind.PRICE_CHANGE)
+        facts = self._priced(facts, self.prices.new(self.cues.passage_of(Kind.PRICE_CHANGE)))
+        return replace(facts, old_price=self.prices.old(), next_date=day, term=self._longer_term(facts.period))
+
+    def _cancellation(self, facts: Facts) -> Facts:
+        day = self.dates.ahead(self._today, Day.END, Day.LAST_DAY, Day.TRIAL_END, Day.START)
+        return replace(facts, next_date=day or self._unlabelled_day(Kind.CANCELLATION), auto_renews=None)
+
+    def _refund(self, facts: Facts) -> Facts:
+        return replace(
+            facts,
+            price=self.prices.refunded(self.cues.passage_of(Kind.REFUND)),
+            date=self.dates.refunded(),
+            final=self.page.stating(Event.CANCELLATION, Place.OPENING),
+        )
+
+    def _failure(self, facts: Facts) -> Facts:
+        return self._priced(facts, self.prices.total(self.cues.passage_of(Kind.PAYMENT_FAILED)) or self.prices.coming())
+
+    def _contract(self, facts: Facts) -> Facts:
+        price, terms = self.prices.fee(), self.terms
+        return replace(
+            facts,
+            price=self.prices.with_tax(price) if price else None,
+            period=self.periods.of_fee(price.value if price else None),
+            start=terms.start(),
+            first_term=terms.first_term,
+            term=terms.term,
+            notice=terms.notice,
+            next_date=terms.renewal(),
+            auto_renews=auto_renewal(self.page) or (Quoted(True, terms.term.words) if terms.term else None),
+        )
+
+    def _priced(self, facts: Facts, price: Quoted[Money] | None) -> Facts:
+        """A price with its period. `$2 a month, billed annually` is not what a renewal costs."""
+        period = self.periods.billing(price.value if price else None)
+        if price and period and price.value != self._total:
+            rates = {period_beside(c) for c in self.prices.all if c.value == price.value}
+            if None not in rates and period.value not in rates:
+                price = self.prices.for_period(period.value, price.value, rates)
+        return replace(facts, price=price, period=period)
+
+    def _recurring(self, kind: Quoted[Kind], facts: Facts) -> Quoted[bool] | None:
+        if kind.value in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
+            schedule = facts.next_date or next(iter(self.dates.cycles()), None)
+            return Quoted(True, schedule.words) if schedule else recurrence(self.page, self.prices, facts.period)
+        if kind.value is Kind.CANCELLATION and self.page.stating(Topic.ONE_OFF, Place.OPENING):
+            return self.page.stating(Topic.SUBSCRIPTION) or Quoted(False, kind.words)
+        return Quoted(True, kind.words)

@@ -1,0 +1,1 @@
+"""Tables to findings. Start at `lists/importer.py`."""

@@ -1,0 +1,80 @@
+"""The way in: the bytes of one file, to the subscriptions that it lists."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from subsentry.importers.lists.columns import NAMES, Sheet, by_content, columns_of, is_list
+from subsentry.importers.lists.entries import Entries
+from subsentry.importers.lists.own import own_language, own_sheet
+from subsentry.importers.lists.wallos import is_wallos, mended
+from subsentry.model import Finding, Settings, _
+from subsentry.reading.document import Document, Unreadable
+from subsentry.reading.formats.tables import Line, sheets_in, table_suffix
+
+MAX_SUBSCRIPTIONS = 1000
+# Room for the cancelled ones, headings and totals.
+MAX_LINES = 5 * MAX_SUBSCRIPTIONS
+LINES_ABOVE_HEADER = 20
+# Enough to show what a column holds.
+SAMPLE_LINES = 200
+TOO_MANY = _("It lists more than the limit of {limit} subscriptions.", limit=MAX_SUBSCRIPTIONS)
+NO_NAMES = _("No column names the subscriptions. Give the list columns such as Name, Price, Period and Next renewal.")
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    document: Document
+    findings: Sequence[Finding]
+
+
+def read_list(data: bytes, name: str, settings: Settings) -> Listing | None:
+    """None for a file that is no table. A table of something else has neither findings nor problems."""
+    suffix = table_suffix(data, name)
+    if not suffix:
+        return None
+    if suffix != ".txt":
+        return _listing(data, name, suffix, settings)
+    # Most text files are no lists, and whatever makes one a bad list leaves it a good text.
+    try:
+        listing = _listing(data, name, suffix, settings)
+    except Unreadable as refusal:
+        if refusal.cause == TOO_MANY:
+            raise
+        return None
+    return listing if listing.findings else None
+
+
+def _listing(data: bytes, name: str, suffix: str, settings: Settings) -> Listing:
+    entries = Entries(settings)
+    for sheet in _lists(sheets_in(data, suffix)):
+        if not sheet.having(*NAMES):
+            entries.problems.append(NO_NAMES)
+            continue
+        entries.read(sheet)
+        if len(entries.findings) > MAX_SUBSCRIPTIONS:
+            raise Unreadable(TOO_MANY)
+    return Listing(Document(data, suffix, name, problems=tuple(entries.problems)), tuple(entries.findings))
+
+
+def _lists(sheets: Iterator[Iterator[Line]]) -> Iterator[Sheet]:
+    for lines in sheets:
+        top = list(islice(lines, LINES_ABOVE_HEADER))
+        roles = [len({column.role for column in columns_of(line)}) for line in top]
+        if max(roles, default=0) < 2:
+            continue
+        at = roles.index(max(roles))
+        header, below = top[at], list(islice(chain(top[at + 1 :], lines), MAX_LINES + 1))
+        language = own_language(header)
+        sheet = own_sheet(header, below, language) if language else _sheet(header, below)
+        if language or is_list(sheet):
+            if len(below) > MAX_LINES and sheet.having(*NAMES):
+                raise Unreadable(TOO_MANY)
+            yield sheet
+        if language:
+            return  # Its other sheets tell of the same subscriptions again.
+
+
+def _sheet(header: Line, below: list[Line]) -> Sheet:
+    body = list(mended(header, below)) if is_wallos(header) else below
+    return Sheet(header, [by_content(column, body[:SAMPLE_LINES]) for column in columns_of(header)], body)

@@ -1,0 +1,94 @@
+"""Amounts and dates in a list's cells. What neither the file nor the settings settle stays unknown."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+from decimal import Decimal
+
+from subsentry.importers.lists.columns import DATES, Column, Sheet, mark_in
+from subsentry.importers.lists.words import says
+from subsentry.model import WITH_MILLS
+from subsentry.reading.formats.tables import Cell
+from subsentry.text.amounts import NUMBER, parse_number
+from subsentry.text.currencies import currencies
+from subsentry.text.dates import find_dates
+from subsentry.text.durations import find_periods
+from subsentry.text.locale import MONTH_FIRST_COUNTRIES, UNDECIDED_COUNTRIES, Locale
+from subsentry.text.spelling import spelling_of
+from subsentry.text.written_dates import calendar_day, written_dates
+from subsentry.text.zones import country_of
+
+SERIAL_ZERO = date(1899, 12, 30)
+# A spreadsheet's count of days, from 1995 to 2091: what a date becomes when it loses its format.
+SERIALS = range(35_000, 70_000)
+MAX_DATE_COLUMNS = 8
+
+
+def day_orders(sheet: Sheet, timezone: str | None) -> dict[Column, bool | None]:
+    """Whether the day comes first. A column's own dates decide, then the other columns', then the custom."""
+    columns = sheet.having(*DATES)[:MAX_DATE_COLUMNS]
+    proven = {c: _proven_orders({line.at(c.index).text for line in sheet.lines}, sheet.language) for c in columns}
+    everywhere = set[bool]().union(*proven.values())
+    customary = None if everywhere else _customary_order(sheet, timezone)
+    orders = {column: own or everywhere for column, own in proven.items()}
+    return {column: True in possible if len(possible) == 1 else customary for column, possible in orders.items()}
+
+
+def _customary_order(sheet: Sheet, timezone: str | None) -> bool | None:
+    if spelling_of(sheet.language).get("day_first"):
+        return True
+    country = country_of(timezone) if timezone else None
+    return None if not country or country in UNDECIDED_COUNTRIES else country not in MONTH_FIRST_COUNTRIES
+
+
+def _proven_orders(texts: Iterable[str], language: str) -> set[bool]:
+    dates = (found.value for text in texts for found in written_dates(text, language))
+    return {each.day > 12 for each in dates if each.either_order and (each.day > 12) != (each.month > 12)}
+
+
+def day_in(text: str, language: str, day_first: bool | None) -> date | None:
+    if re.fullmatch(r"20[0-9]{6}", text):
+        return calendar_day(int(text[:4]), int(text[4:6]), int(text[6:]))
+    if re.fullmatch(r"[0-9]{5}(?:[.,][0-9]+)?", text):
+        return SERIAL_ZERO + timedelta(int(text[:5])) if int(text[:5]) in SERIALS else None
+    days = {found.value for found in find_dates(text, Locale(language, day_first=day_first))}
+    return days.pop() if len(days) == 1 else None
+
+
+def amount_in(cell: Cell, currency: str | None) -> Decimal | None:
+    """Without its sign, as some lists write what they spend as a minus."""
+    if cell.number is not None:
+        return abs(cell.number)
+    if says(cell.text, "free"):
+        return Decimal(0)
+    numbers = re.findall(NUMBER, _without_periods(cell.text))
+    if re.fullmatch(r"[0-9][.,][0-9]+[Ee][+-]0?[0-8]", cell.text):
+        return Decimal(cell.text.replace(",", "."))
+    # The 0 of `#DIV/0!` and the 2 of `=B2` are no prices.
+    if len(numbers) != 1 or cell.text.startswith(("#", "=")) or re.search(r"\d ?%|\d[kK]\b", cell.text):
+        return None
+    if currency in WITH_MILLS and re.fullmatch(r"\d+\.\d{3}", numbers[0]):
+        return Decimal(numbers[0])
+    return parse_number(numbers[0].replace("€", ","))
+
+
+def marks_of(cell: Cell, column: Column, stated: str) -> list[str]:
+    """The closest first. A currency column outranks a number format, which is often only the program's default."""
+    texts = (_without_periods(cell.text), stated.upper() if stated.upper() in currencies().codes else stated, cell.unit)
+    return [mark for mark in (*map(mark_in, texts), column.mark) if mark]
+
+
+def currency_of(marks: list[str], home: str | None) -> str | None:
+    shared = currencies().shared
+    if not marks:
+        return home
+    if marks[0] not in shared:
+        return marks[0]
+    named = [mark for mark in marks if mark not in shared]
+    return next((code for code in named or [home or ""] if code in shared[marks[0]]), None)
+
+
+def _without_periods(text: str) -> str:
+    for found in sorted(find_periods(text), key=lambda found: -found.start):
+        text = f"{text[: found.start]} {text[found.end :]}"
+    return text.strip()

@@ -1,0 +1,147 @@
+"""One Telegram update, or one line at the terminal: find the user, ask the bot, store, answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from subsentry.bot.commands import guide
+from subsentry.bot.conversation import answer, answer_press
+from subsentry.bot.intents import Command
+from subsentry.bot.memory import Question
+from subsentry.bot.parsing.parser import understand
+from subsentry.bot.reply import Action, Reply
+from subsentry.bot.turn import Turn
+from subsentry.i18n.translator import LANGUAGES, translator_for
+from subsentry.jobs.app import App, Task
+from subsentry.jobs.chat.actions import run_action
+from subsentry.jobs.ports import Blocked
+from subsentry.jobs.send import apologise, close_question, open_question, send, target_of
+from subsentry.model import Profile, TryAgain, Update, _
+from subsentry.storage.account import Account
+from subsentry.storage.claims import REMEMBERED, once
+from subsentry.storage.records import encode
+
+LEASE = timedelta(seconds=40)
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """What a message met the first time, so that it means the same if it comes again.
+
+    Otherwise a “1” that picked a row would answer the question that it led to, and “14 days” would count from tomorrow.
+    """
+
+    at: datetime
+    question: Question | None = None
+
+
+def handle(app: App, update: Update, report: Callable[[Exception], None]) -> None:
+    """Raises only `TryAgain`. Any other fault goes to `report`, since raising it would hold up the chat for ever.
+
+    Groups, and strangers with no invitation, get no data and change nothing.
+    """
+    if update.press:
+        app.messenger.acknowledge(update.press)
+    try:
+        if update.private and (account := _account_for(app, update)):
+            name = f"update#{account.user}#{update.id}"
+            once(app.users.store, name, app.now(), LEASE, lambda: respond(app, account, update))
+    except TryAgain:
+        raise
+    except Blocked:
+        return
+    except Exception as error:
+        report(error)
+        apologise(app, update.chat, update.language)
+
+
+def _account_for(app: App, update: Update) -> Account | None:
+    account = app.users.find("chat", update.chat)
+    intent = None if update.press or not update.text.startswith("/") else understand(update.text)
+    if intent is None or intent.command is not Command.START:
+        return account
+    account = account or _join(app, update, intent.argument)
+    if intent.argument:
+        app.users.use_up(intent.argument, update.chat)
+    return account
+
+
+def _join(app: App, update: Update, invitation: str) -> Account | None:
+    if update.chat == app.owner_chat:
+        account = app.users.join(app.users.owner(), update.chat, app.now())
+    else:
+        account = app.users.accept(invitation, update.chat, app.now()) if invitation else None
+    if account is None:
+        reply = Reply(translator_for(update.language))
+        reply.say(_("This bot is private. Ask its owner for a new invitation link."))
+        app.messenger.send(update.chat, reply.blocks)
+    return account
+
+
+def respond(app: App, account: Account, update: Update) -> None:
+    if update.blocked is not None or account.profile.paused:
+        account.update(lambda profile: replace(profile, paused=bool(update.blocked)))
+    if update.blocked is not None:
+        return
+    if update.upload:
+        run_action(app, account, Task(update.id, account.user, Action.READ, upload=update.upload))
+        return
+
+    first_words = update.text.startswith("/start") and account.profile.settings.timezone is None
+    telegrams = update.language if first_words and account.settings.language == "en" else None
+    turn = _turn(app, account, update, telegrams)
+    if update.press:
+        verb, _colon, name = update.text.partition(":")
+        reply, language = answer_press(turn, verb, target_of(account, name)), None
+    else:
+        reply, language = answer(turn, update.text)
+    _keep_opening(account, turn, reply)
+    _save(account, reply)
+    _send(app, account, reply, language or telegrams)
+    if reply.action:
+        text = update.text if reply.action is Action.READ else None
+        run_action(app, account, Task(update.id, account.user, reply.action, text=text))
+    if turn.question and not reply.question:
+        close_question(account)
+
+
+def _turn(app: App, account: Account, update: Update, language: str | None) -> Turn:
+    opening = account.get(Opening, f"turn#{update.id}") or Opening(app.now(), open_question(app, account))
+    now, settings = opening.at, account.settings
+    return Turn(
+        id=update.id,
+        now=now,
+        profile=account.profile,
+        settings=replace(settings, language=language) if language and language in LANGUAGES else settings,
+        question=opening.question,
+        load=lambda: (account.sources(), account.decisions()),
+        quotes_of=account.quotes,
+        daily_check_at=datetime.combine(now.date(), app.daily_check_at, UTC) if app.daily_check_at else None,
+    )
+
+
+def _keep_opening(account: Account, turn: Turn, reply: Reply) -> None:
+    if reply.decisions or reply.question != turn.question:
+        opening = encode(Opening(turn.now, turn.question))
+        account.store.put(account.partition, f"turn#{turn.id}", opening, turn.now + REMEMBERED)
+
+
+def _send(app: App, account: Account, reply: Reply, written_in: str | None) -> None:
+    unspoken = written_in is not None and written_in not in LANGUAGES and not account.profile.told_of_languages
+    if unspoken:
+        guide.other_language(reply)
+    send(app, account, reply)
+    if unspoken:
+        account.update(lambda profile: replace(profile, told_of_languages=True))
+
+
+def _save(account: Account, reply: Reply) -> None:
+    def change(profile: Profile) -> Profile:
+        return replace(profile, settings=replace(reply.settings or profile.settings, language=reply.tr.language))
+
+    if change(account.profile) != account.profile:
+        account.update(change)
+    # Decisions first: an entry whose own decision was lost could never be undone.
+    account.add_decisions(reply.decisions)
+    for source, raw in reply.typed:
+        account.add_source(source, raw)

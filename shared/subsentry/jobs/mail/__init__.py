@@ -1,0 +1,1 @@
+"""Taking in mail and files: scans, uploads, SES and IMAP. Start at `ingest.py`."""

@@ -1,0 +1,78 @@
+"""One mail, file or pasted text that came in: store what it says, and answer if that is called for."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from io import BytesIO
+
+from subsentry.bot.messages.arrivals import answer_to_forward, news_in
+from subsentry.jobs.app import App
+from subsentry.jobs.check import send_alerts
+from subsentry.jobs.mail.gmail import ForwardingRequest, forwarding_request
+from subsentry.jobs.mail.ingest import Arrival, Reading, readings_of
+from subsentry.jobs.send import new_reply, send, tell
+from subsentry.model import Channel, Envelope, Phrase, Topic, _
+from subsentry.reading.document import Document, Unreadable
+from subsentry.reading.sources.containers import contents
+from subsentry.reading.sources.items import Failure, Item
+from subsentry.storage.account import Account
+from subsentry.storage.claims import Busy
+
+AT_ONCE = (Topic.RECHARGE, Topic.CANCELLATION, Topic.TRIAL_END)
+
+
+def receive(app: App, account: Account, item: Item, channel: Channel, envelope: Envelope | None = None) -> None:
+    """Read and store one mail or upload, and answer if it was sent by hand or holds news."""
+    arrival = Arrival(channel, app.now(), account.today(app.now()), envelope)
+    readings, problems = _read(
+        account, contents(item.name, BytesIO(item.data)) if channel is Channel.UPLOAD else [item]
+    )
+    if envelope and readings and (request := forwarding_request(readings[0].document, envelope.recipient)):
+        _pass_on(app, account, request, envelope)
+        return
+    if channel is Channel.SES and not readings:
+        # Nobody holds another copy, so it is kept for a parser that can read it.
+        account.add_source(arrival.source(Reading(Document(item.data, ".eml", item.name))), item.data)
+    sources = [arrival.source(reading) for reading in readings]
+    for source, reading in zip(sources, readings, strict=True):
+        # Kept even with no findings, so that a better parser can read it later.
+        if reading.billing_like:
+            account.add_source(source, reading.document.raw)
+    if channel is not Channel.UPLOAD:
+        account.update(lambda profile: profile.with_mail_on(arrival.day), create=False)
+    # In a polled mailbox, a forward is one that a friend sent to the user, not one that the user sent to us.
+    forwarded = channel is Channel.SES and (not readings or any(reading.document.forwarded for reading in readings))
+    by_hand = channel is Channel.UPLOAD or forwarded
+    if account.profile.paused or not (by_hand or any(source.findings for source in sources)):
+        return
+
+    reply, ledger = new_reply(account), account.ledger(app.now())
+    if by_hand:
+        answer_to_forward(reply, ledger, sources, problems)
+    else:
+        news_in(reply, ledger, sources)
+    with suppress(Busy):  # A check is running. It, or tomorrow's, asks these too.
+        send_alerts(app, account, AT_ONCE)
+    send(app, account, reply)
+
+
+def _pass_on(app: App, account: Account, request: ForwardingRequest, envelope: Envelope) -> None:
+    """Only with Google's signature: this is the one link that the bot asks anyone to open."""
+    if envelope.dkim == "PASS" and envelope.dmarc != "FAIL":
+        asks = _(
+            "Gmail asks to forward mail from {mailbox}. If that is yours, open this link:",
+            mailbox=request.mailbox or "?",
+        )
+        tell(app, account, asks, request.link, request.code and _("Confirmation code: {code}", code=request.code))
+
+
+def _read(account: Account, items: Iterable[Item | Failure]) -> tuple[Sequence[Reading], Sequence[Phrase]]:
+    readings: list[Reading] = []
+    problems: list[Phrase] = []
+    for item in items:
+        try:
+            if isinstance(item, Failure):
+                raise Unreadable(item.cause)
+            readings += readings_of(item.data, item.name, account.settings)
+        except Unreadable as error:
+            problems.append(_("I could not read that. {cause}", cause=error.cause))
+    return readings, problems + [problem for reading in readings for problem in reading.problems]

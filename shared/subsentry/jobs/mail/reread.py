@@ -1,0 +1,54 @@
+"""Read stored documents again with today's parser, which also mends their damaged records."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from subsentry.jobs.mail.ingest import Arrival, readings_of
+from subsentry.model import Channel, Envelope, Phrase, Source, Verb, _
+from subsentry.reading.document import Unreadable
+from subsentry.storage.account import Account
+
+
+def reread(
+    account: Account, now: datetime, report: Callable[[Source, Phrase], None], report_lost: Callable[[str], None]
+) -> int:
+    """How many now read differently. One that cannot be read keeps the findings that it had.
+
+    `report_lost` is given the key of each damaged record that could not be made again, and was set aside.
+    """
+    changed = 0
+    for source in account.sources() + _with_damaged_records(account, now):
+        try:
+            changed += source.channel is not Channel.TYPED and _reread(account, source, now)
+        except Unreadable as error:
+            if source.findings:
+                report(source, error.cause)
+    account.marks()  # Only to find the damaged ones.
+    for key in sorted(account.damaged):
+        account.set_aside(key)
+        report_lost(key)
+    return changed
+
+
+def _with_damaged_records(account: Account, now: datetime) -> list[Source]:
+    """What their files' names still tell. How they came is lost, so none counts as signed by its sender."""
+    typed = {decision.row.latest for decision in account.decisions() if decision.verb is Verb.ADD and decision.row}
+    files = map(PurePosixPath, account.files.list(f"{account.folder}sources/") if account.damaged else ())
+    return [
+        Source(file.stem, file.suffix, Channel.SCAN, now, account.today(now), envelope=Envelope("", ""))
+        for file in files
+        if f"source#{file.stem}" in account.damaged and file.stem not in typed
+    ]
+
+
+def _reread(account: Account, source: Source, now: datetime) -> bool:
+    raw = account.raw(source)
+    if raw is None:
+        raise Unreadable(_("There is no such file or folder."))
+    arrival, changed = Arrival(source.channel, now, account.today(now), source.envelope), False
+    for reading in readings_of(raw, f"source{source.suffix}", account.settings):
+        # Another id is a mail inside it that the earlier parser could not open.
+        if reading.document.id == source.id or reading.findings:
+            changed |= account.add_source(arrival.source(reading), reading.document.raw)
+    return changed

@@ -1,0 +1,146 @@
+"""Read a whole mailbox or folder into an account."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from subsentry.extraction import PARSER_VERSION
+from subsentry.jobs.mail.ingest import Arrival, readings_of, within_lookback
+from subsentry.model import Channel, Phrase, Settings, Source, _
+from subsentry.reading.document import Unreadable
+from subsentry.reading.sources.items import Failure, Item
+from subsentry.storage.account import Account
+
+BATCH_BYTES, BATCH_ITEMS = 1_000_000, 64
+DIGEST_BYTES = 12
+REMEMBER_EVERY = 2000
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""Like `map`, in order, and perhaps on other cores."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What one item came to. It crosses from a worker process, so it holds only what must be kept."""
+
+    name: str
+    documents: int = 0
+    sources: list[tuple[Source, bytes]] = field(default_factory=list)
+    problems: Sequence[Phrase] = ()
+    gave_nothing: bool = False
+    """A file that looks like billing. Unlike mail, somebody chose to keep it, and would not notice it missing."""
+
+
+def examine(item: Item, settings: Settings, arrival: Arrival) -> Outcome:
+    """Read one item, and keep the documents that are recent enough to matter."""
+    try:
+        readings = readings_of(item.data, item.name, settings, quick=True)
+    except Unreadable as error:
+        return Outcome(item.name, problems=[error.cause])
+    kept = [reading for reading in readings if within_lookback(reading, settings, arrival.day)]
+    sources = [(arrival.source(reading), reading.document.raw) for reading in kept]
+    problems = tuple(problem for reading in readings for problem in reading.problems)
+    gave_nothing = any(r.billing_like and not r.findings and r.document.suffix in (".pdf", ".docx") for r in readings)
+    return Outcome(item.name, len(readings), sources, problems, gave_nothing)
+
+
+def _examine_batch(
+    batch: Sequence[tuple[bytes, Item]], settings: Settings, arrival: Arrival
+) -> list[tuple[bytes, Outcome]]:
+    return [(digest, examine(item, settings, arrival)) for digest, item in batch]
+
+
+class Seen:
+    """Digests of what earlier scans read without a problem. Another parser or other settings start afresh."""
+
+    def __init__(self, account: Account) -> None:
+        s = account.settings
+        reader = (
+            PARSER_VERSION,
+            s.lookback_months,
+            s.home_currency,
+            s.billing_words,
+            account.profile.settings.timezone,
+        )
+        self.fingerprint = hashlib.sha256(repr(reader).encode()).hexdigest()[:12]
+        self._files, self._folder = account.files, f"{account.folder}seen/"
+        self._digests: set[bytes] = set()
+        self._new: list[bytes] = []
+        for path in self._files.list(self._folder):
+            if not path.startswith(self._folder + self.fingerprint):
+                self._files.delete(path)
+            elif data := self._files.get(path):
+                self._digests.update(data[at : at + DIGEST_BYTES] for at in range(0, len(data), DIGEST_BYTES))
+
+    def __contains__(self, digest: bytes) -> bool:
+        return digest in self._digests
+
+    def add(self, digest: bytes) -> None:
+        self._new.append(digest)
+        if len(self._new) >= REMEMBER_EVERY:
+            self.save()
+
+    def save(self) -> None:
+        if data := b"".join(self._new):
+            self._files.put(f"{self._folder}{self.fingerprint}-{hashlib.sha256(data).hexdigest()[:16]}", data)
+            self._new = []
+
+
+class Scan:
+    """Each document is stored as it is read, so an interrupted scan keeps what it had, and the next skips it."""
+
+    def __init__(self, account: Account, now: datetime, report: Callable[[Failure], None]) -> None:
+        self.account, self._report = account, report
+        self.arrival = Arrival(Channel.SCAN, now, account.today(now))
+        self.seen = Seen(account)
+        self.documents = self.skipped = self.unread = 0
+        self.added: set[str] = set()
+
+    def take(self, items: Iterable[Item | Failure], mapper: Mapper = map) -> None:
+        work = partial(_examine_batch, settings=self.account.settings, arrival=self.arrival)
+        try:
+            for batch in mapper(work, self._batches(items)):
+                for digest, outcome in batch:
+                    self._store(digest, outcome)
+        finally:
+            self.seen.save()
+
+    def fail(self, name: str, causes: Sequence[Phrase]) -> None:
+        self.unread += 1
+        for cause in causes:
+            self._report(Failure(name, cause))
+
+    def finish(self) -> None:
+        self.account.update(lambda profile: replace(profile, unread_files=self.unread))
+
+    def _batches(self, items: Iterable[Item | Failure]) -> Iterator[list[tuple[bytes, Item]]]:
+        batch: list[tuple[bytes, Item]] = []
+        size = 0
+        for item in items:
+            if isinstance(item, Failure):
+                self.fail(item.name, [item.cause])
+            elif (digest := hashlib.sha256(item.data).digest()[:DIGEST_BYTES]) in self.seen:
+                self.skipped += 1
+            else:
+                batch.append((digest, item))
+                size += len(item.data)
+            if size >= BATCH_BYTES or len(batch) >= BATCH_ITEMS:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _store(self, digest: bytes, outcome: Outcome) -> None:
+        self.documents += outcome.documents
+        self.added.update(source.id for source, raw in outcome.sources if self.account.add_source(source, raw))
+        if outcome.problems:
+            self.fail(outcome.name, outcome.problems)
+        elif outcome.gave_nothing:
+            self._report(
+                Failure(outcome.name, _("It looks like a bill or a contract, but nothing could be read from it."))
+            )
+        else:
+            self.seen.add(digest)

@@ -1,0 +1,134 @@
+"""The ledger: every subscription, as a pure function of the sources, the decisions and today's date."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from subsentry.catalogue.services import find_service
+from subsentry.ledger.grouping.evidence import Evidence
+from subsentry.ledger.grouping.history import History, merged
+from subsentry.ledger.grouping.references import Directory
+from subsentry.ledger.grouping.rows import rows_of, split
+from subsentry.ledger.grouping.vendors import by_vendor
+from subsentry.ledger.subscription.choices import Choices, in_force, withdrawn_documents
+from subsentry.ledger.subscription.row import Row
+from subsentry.ledger.subscription.status import with_status
+from subsentry.model import Decision, Kind, Reference, Settings, Source, Subscription, Verb
+from subsentry.text.names import vendor_key
+
+
+class Ledger:
+    def __init__(
+        self, sources: Iterable[Source], decisions: Sequence[Decision], settings: Settings, today: date
+    ) -> None:
+        self.settings, self.today = settings, today
+        self.decisions = in_force(decisions)
+        withdrawn = withdrawn_documents(decisions)
+        self.sources = [source for source in sources if source.id not in withdrawn]
+        self._vendors = by_vendor(self.sources, today)
+
+        histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
+        histories = _regrouped(histories, self.decisions)
+        self._all_histories = histories
+        choices = self._choices(histories)
+        rows = {history: Row(history, choices[history], today).subscription() for history in histories}
+
+        ignored = {history for history in histories if _is_ignored(rows[history], choices[history], settings)}
+        shown = [history for history in histories if history not in ignored and self._in_lookback(rows[history])]
+        judged = with_status(_told_apart([rows[history] for history in shown]), settings, today)
+        self._rows = rows | dict(zip(shown, judged, strict=True))
+        self._histories = {id(row): history for history, row in self._rows.items()}
+        self.rows: list[Subscription] = sorted(judged, key=_by_next_renewal)
+        self.ignored: list[Subscription] = [rows[history] for history in histories if history in ignored]
+
+    @property
+    def listed(self) -> list[Subscription]:
+        """Trials, active rows and lapsed ones, by next renewal."""
+        return [row for row in self.rows if row.listed]
+
+    def find(self, reference: Reference) -> Subscription | None:
+        history = self._directory.find(reference)
+        return self._rows[history] if history else None
+
+    def evidence_for(self, row: Subscription) -> list[Evidence]:
+        return self._histories[id(row)].evidence
+
+    def trials_with_no_end(self) -> list[Evidence]:
+        """Trial mails that give no end, where nothing since has settled it."""
+        latest = (evidence[-1] for evidence in self._vendors.values() if not any(map(self._ends_later, evidence)))
+        return [item for item in latest if item.kind is Kind.TRIAL and item.finding.next_date is None]
+
+    @cached_property
+    def _directory(self) -> Directory:
+        return Directory(self._all_histories)
+
+    def _ends_later(self, item: Evidence) -> bool:
+        return item.kind is Kind.TRIAL and (item.finding.next_date or date.min) >= self.today
+
+    def _choices(self, histories: Sequence[History]) -> dict[History, Choices]:
+        decided: dict[History, list[Decision]] = defaultdict(list)
+        for decision in self.decisions:
+            if decision.row and (history := self._directory.find(decision.row)):
+                decided[history].append(decision)
+        return {history: Choices(history, decided[history]) for history in histories}
+
+    def _in_lookback(self, row: Subscription) -> bool:
+        return row.running or row.last_evidence >= self.settings.lookback_start(self.today)
+
+
+def _regrouped(histories: list[History], decisions: Sequence[Decision]) -> list[History]:
+    """Apply the user's merges and splits, in the order that they were made."""
+    for decision in decisions:
+        if decision.verb not in (Verb.MERGE, Verb.SPLIT) or decision.row is None:
+            continue
+        directory = Directory(histories)
+        row, other = directory.find(decision.row), decision.other and directory.find(decision.other)
+        if row and decision.verb is Verb.SPLIT:
+            histories = [history for history in histories if history is not row] + split(row)
+        elif row and other and row is not other:
+            histories = [history for history in histories if history not in (row, other)] + [merged([row, other])]
+    return histories
+
+
+def _is_ignored(row: Subscription, choices: Choices, settings: Settings) -> bool:
+    """To type or keep something after ignoring it is to want it back."""
+    if decision := choices.last(Verb.IGNORE, Verb.ADD, Verb.KEEP, Verb.PAYING):
+        return decision.verb is Verb.IGNORE or (decision.verb is not Verb.ADD and _on_ignore_list(row, settings))
+    return _on_ignore_list(row, settings)
+
+
+def _on_ignore_list(row: Subscription, settings: Settings) -> bool:
+    """The list holds service names, addresses and domains."""
+    sender = "" if row.via else (row.source.sender or "")
+    for entry in settings.ignore:
+        known = find_service(entry)
+        if vendor_key(entry) == vendor_key(row.service) or (known and known.id == row.catalogue_id):
+            return True
+        if sender == entry.lower() or sender.endswith((f"@{entry.lower()}", f".{entry.lower()}")):
+            return True
+    return False
+
+
+def _told_apart(rows: Sequence[Subscription]) -> list[Subscription]:
+    """Give rows with one name the first detail in which they differ."""
+    details: list[Sequence[object]] = [
+        (row.plan, row.account, row.via, row.price and str(row.price), row.renewal.next) for row in rows
+    ]
+    names = Counter(row.service for row in rows if row.listed)
+    counts = Counter((row.service, *pair) for row, own in zip(rows, details, strict=True) for pair in enumerate(own))
+
+    def distinction(row: Subscription, own: Sequence[object]) -> str | None:
+        unique = (str(detail) for place, detail in enumerate(own) if detail and counts[row.service, place, detail] == 1)
+        return next(unique, None)
+
+    return [
+        replace(row, distinction=distinction(row, own)) if names[row.service] > 1 else row
+        for row, own in zip(rows, details, strict=True)
+    ]
+
+
+def _by_next_renewal(row: Subscription) -> tuple[bool, date, str, str, str]:
+    reference = row.reference
+    return not row.listed, row.renewal.next or date.max, row.name.casefold(), reference.latest, str(reference.amount)

@@ -1,0 +1,1 @@
+"""One row's period, price, schedule, contract and status. Start at `row.py`."""

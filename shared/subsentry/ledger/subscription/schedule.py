@@ -1,0 +1,149 @@
+"""When a row renews, and on what evidence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from subsentry.ledger.grouping.cadence import RECENT, Grid, billing_day, slip
+from subsentry.ledger.grouping.history import History
+from subsentry.ledger.grouping.payments import Payment
+from subsentry.ledger.subscription.billing import Billing
+from subsentry.ledger.subscription.choices import Choices
+from subsentry.model import DAY, Basis, Field, Kind, Period, Phrase, Renewal, _, _n
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """A known date, and the dates that follow from it."""
+
+    basis: Basis
+    why: Phrase
+    grid: Grid | None = None
+    first_cycle: int = 0
+    once: date | None = None
+    """A date that stands apart from the grid, or that has no period to carry it on."""
+
+    def since(self, day: date) -> Iterator[date]:
+        if self.once and self.once >= day:
+            yield self.once
+        if self.grid:
+            yield from self.grid.since(day, self.first_cycle)
+
+    def next(self, today: date) -> date | None:
+        return next(self.since(today), None)
+
+    def last_before(self, today: date) -> date | None:
+        passed = self.grid.last_before(today, self.first_cycle) if self.grid else None
+        return passed or (self.once if self.once and self.once < today else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    day: date
+    made_on: date
+    typed: bool = False
+    firm: bool = True
+    """False for the day that a new price starts, which is often but not always a renewal."""
+
+
+def statements_in(history: History, billing: Billing, choices: Choices) -> list[Statement]:
+    """Every date that a mail or the user gave for a renewal, oldest first."""
+    found = [Statement(p.finding.next_date, p.day) for p in billing.on_cycle[-RECENT:] if p.finding.next_date]
+    for notice in history.of_kind(Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY, Kind.PRICE_CHANGE):
+        if notice.finding.next_date:
+            firm = notice.kind is not Kind.PRICE_CHANGE
+            found.append(Statement(notice.finding.next_date, notice.day, notice.typed, firm))
+    if (fix := choices.fix(Field.NEXT)) and (fixed := choices.fixed(Field.NEXT, date)):
+        found.append(Statement(fixed, max([fix.day, *(statement.made_on for statement in found)]), typed=True))
+    return sorted(found, key=lambda statement: (statement.firm, statement.made_on, statement.typed))
+
+
+def billing_schedule(statements: Sequence[Statement], billing: Billing, today: date) -> Schedule:
+    """The newest evidence wins: an unpaid invoice, a stated date that no payment has met, else the payments."""
+    paid = _from_payments(billing)
+    last = billing.on_cycle[-1] if billing.on_cycle else None
+    if last and last.unpaid and last.day < last.taken and last.taken >= today and not _is_corrected(statements, last):
+        return replace(
+            paid, basis=Basis.STATED, why=_("An invoice falls due on {day}.", day=last.taken), once=last.taken
+        )
+    if not statements or (paid.grid and not statements[-1].firm):
+        return paid
+    statement = statements[-1]
+    stated = _from_statement(statement, billing, today)
+    ours, theirs = stated.next(max(today, _open_from(billing, today))), paid.next(today)
+    agree = bool(ours and theirs and abs((ours - theirs).days) <= slip(billing.period))
+    if _is_overtaken(statement, billing):
+        return (
+            replace(stated, grid=stated.grid and replace(stated.grid, anchor=ours))
+            if statement.typed and agree and ours
+            else paid
+        )
+    return paid if stated.basis is Basis.LIKELY and billing.observed and agree else stated
+
+
+def _is_corrected(statements: Sequence[Statement], invoice: Payment) -> bool:
+    return any(statement.typed and statement.made_on >= invoice.day for statement in statements)
+
+
+def _open_from(billing: Billing, today: date) -> date:
+    """The first day that the latest payment does not account for."""
+    if not billing.on_cycle:
+        return today
+    reach = min(30, billing.period.days / 2) if billing.period else slip(None)
+    return billing.on_cycle[-1].taken + timedelta(days=int(reach) + 1)
+
+
+def _is_overtaken(statement: Statement, billing: Billing) -> bool:
+    """Whether a later payment has met the stated date, or has shown another cadence."""
+    if not billing.on_cycle:
+        return False
+    last = billing.on_cycle[-1]
+    if last.day <= statement.made_on:
+        return statement.day <= last.day
+    too_far = billing.period and statement.day > billing.period.after(last.taken) + timedelta(slip(billing.period))
+    return statement.day < _open_from(billing, last.day) or bool(too_far)
+
+
+def _from_statement(statement: Statement, billing: Billing, today: date) -> Schedule:
+    day, period = statement.day, billing.period
+    days = [payment.taken for payment in billing.on_cycle[-RECENT:] if payment.taken < day]
+    grid = Grid(day, period, billing_day([*days, day])) if period else None
+    once = None if grid else day
+    if not grid and day < today:
+        why = _("The stated date, {day}, has passed, and no billing period is known.", day=day)
+        return Schedule(Basis.UNKNOWN, why, once=once)
+    if statement.typed:
+        return Schedule(Basis.STATED, _("You gave the date {day}.", day=day), grid, once=once)
+    if not statement.firm:
+        return Schedule(
+            Basis.LIKELY, _("A new price starts on {day}; no mail names the renewal.", day=day), grid, once=once
+        )
+    if day < today:
+        return Schedule(Basis.LIKELY, _("The stated date, {day}, has passed with no receipt since.", day=day), grid)
+    return Schedule(Basis.STATED, _("The mail of {day} gives the date.", day=statement.made_on), grid, once=once)
+
+
+def _from_payments(billing: Billing) -> Schedule:
+    count = len(billing.on_cycle)
+    if not count:
+        return Schedule(Basis.UNKNOWN, _("No receipt was found, and no mail gives a date."))
+    if not billing.cadence:
+        why = _n("One charge, with no period or date.", "{n} charges, at no regular interval.", count)
+        return Schedule(Basis.UNKNOWN, why)
+    if billing.observed:
+        basis, why = Basis.OBSERVED, _n("{n} regular charge.", "{n} regular charges.", count)
+    else:
+        basis = Basis.LIKELY
+        why = _n("Only one charge, and no stated date.", "Only {n} charges to go by, and no stated date.", count)
+    return Schedule(basis, why, billing.cadence.grid, first_cycle=1)
+
+
+def renewal_from(schedule: Schedule, notice: Period | None, cancellable: bool, today: date) -> Renewal:
+    upcoming = schedule.next(today)
+    if upcoming is None:
+        return Renewal(Basis.UNKNOWN, schedule.why)
+    deadlines = ((DAY.before(notice.before(due) if notice else due), due) for due in schedule.since(today))
+    cancel_by, stoppable = (
+        next((pair for pair in deadlines if pair[0] >= today), (None, None)) if cancellable else (None, None)
+    )
+    return Renewal(schedule.basis, schedule.why, upcoming, cancel_by, stoppable)

@@ -1,0 +1,13 @@
+"""Bytes to text, for files that declare no charset. Mail declares its own, and the MIME parser decodes it."""
+
+# What Windows, Excel and mail programs save in, for the languages that Subsentry reads. A wider choice misreads more.
+LIKELY = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]
+
+
+def decode(data: bytes) -> str:
+    """Decode a loose text or CSV file. A byte that does not fit becomes U+FFFD."""
+    # Not charset-normalizer, which misreads some valid UTF-8, and takes the £ of a short list for Japanese.
+    from chardet import detect
+
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=LIKELY, compat_names=False)
+    return data.decode(found["encoding"] or "utf-8", "replace")

@@ -1,0 +1,1 @@
+"""One mail to its documents: MIME, forwards, Outlook and Apple Mail files. Start at `documents.py`."""

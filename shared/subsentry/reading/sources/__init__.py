@@ -1,0 +1,1 @@
+"""Folders, archives and mailboxes, split into single files and mails. Start at `files.py`."""

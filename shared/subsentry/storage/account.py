@@ -1,0 +1,163 @@
+"""One user's stored data. Every key is inside their own partition and folder, so no job can reach another's."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import TypeVar
+
+from subsentry.ledger.build import Ledger
+from subsentry.model import Decision, Mark, Profile, Settings, Source
+from subsentry.storage.ports import Files, Store
+from subsentry.storage.records import DamagedRecord, decode, encode
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Quotes:
+    """The words behind one finding. They have their own key, so that loading the ledger reads no mail."""
+
+    words: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SourceQuotes:
+    findings: tuple[Quotes, ...] = ()
+
+
+class Account:
+    def __init__(self, store: Store, files: Files, user: str, default_zone: str) -> None:
+        self.store, self.files, self.user = store, files, user
+        self.partition = f"user#{user}"
+        self.folder = f"users/{user}/"
+        self.reports_folder = f"reports/{user}/"
+        self._default_zone = default_zone
+        self._profile: Profile | None = None
+        self.damaged: set[str] = set()
+        """The keys of the sources, decisions and marks that would not open. Whoever reads must say so."""
+
+    @property
+    def profile(self) -> Profile:
+        if self._profile is None:
+            text = self.store.get(self.partition, "profile")
+            self._profile = decode(Profile, text) if text else Profile()
+        return self._profile
+
+    @property
+    def settings(self) -> Settings:
+        settings = self.profile.settings
+        return settings if settings.timezone else replace(settings, timezone=self._default_zone)
+
+    def today(self, now: datetime) -> date:
+        return self.settings.local(now).date()
+
+    def update(self, change: Callable[[Profile], Profile], *, create: bool = True) -> None:
+        """Retries until no other writer came in between. Without `create`, an erased profile stays erased."""
+        while True:
+            old = self.store.get(self.partition, "profile")
+            if old is None and not create:
+                return
+            self._profile = change(decode(Profile, old) if old else Profile())
+            new = encode(self._profile, over=old)
+            if new == old or self.store.swap(self.partition, "profile", old, new):
+                return
+
+    def ledger(self, now: datetime) -> Ledger:
+        return Ledger(self.sources(), self.decisions(), self.settings, self.today(now))
+
+    def sources(self) -> list[Source]:
+        return self.all(Source, "source#")
+
+    def source(self, source_id: str) -> Source | None:
+        return self.get(Source, f"source#{source_id}")
+
+    def add_source(self, source: Source, raw: bytes) -> bool:
+        """False if it adds nothing. The record goes last: once it exists, so does all that it points to."""
+        key = f"source#{source.id}"
+        old = self.store.get(self.partition, key)
+        if self.opened(Source, key, old):
+            return self._replace_findings(source)
+        if old is not None:
+            self._keep_damaged(key, old)
+        self.files.put(self.path_of(source), raw)
+        self._save_quotes(source)
+        return self.store.swap(self.partition, key, old, encode(_without_quotes(source)))
+
+    def _replace_findings(self, reading: Source) -> bool:
+        """How it came stays as it was. The new findings count as learned today, so no past date is announced."""
+        key = f"source#{reading.id}"
+        old = self.store.get(self.partition, key)
+        stored = self.opened(Source, key, old)
+        if stored is None or stored.parser > reading.parser or stored.findings == reading.findings:
+            return False
+        self._save_quotes(reading)
+        new = replace(stored, findings=reading.findings, parser=reading.parser, seen_on=reading.seen_on)
+        return self.store.swap(self.partition, key, old, encode(_without_quotes(new), over=old))
+
+    def _save_quotes(self, source: Source) -> None:
+        if any(finding.quotes for finding in source.findings):
+            quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in source.findings))
+            self.store.put(self.partition, f"quotes#{source.id}", encode(quotes))
+
+    def quotes(self, source: Source) -> list[Mapping[str, str]]:
+        """For each of the source's findings, in order."""
+        stored = self.get(SourceQuotes, f"quotes#{source.id}") or SourceQuotes()
+        return [quotes.words or {} for quotes in stored.findings]
+
+    def raw(self, source: Source) -> bytes | None:
+        return self.files.get(self.path_of(source))
+
+    def path_of(self, source: Source) -> str:
+        return f"{self.folder}sources/{source.id}{source.suffix}"
+
+    def decisions(self) -> list[Decision]:
+        return self.all(Decision, "decision#")
+
+    def add_decisions(self, decisions: Iterable[Decision]) -> None:
+        for decision in decisions:
+            self.store.swap(self.partition, f"decision#{decision.id}", None, encode(decision))
+
+    def marks(self) -> list[Mark]:
+        return self.all(Mark, "mark#")
+
+    def add_marks(self, marks: Iterable[Mark]) -> None:
+        for mark in marks:
+            self.store.put(self.partition, f"mark#{mark.id}", encode(mark))
+
+    def erase(self) -> None:
+        """All but the profile."""
+        self.files.clear(self.folder)
+        self.files.clear(self.reports_folder)
+        for key, _text in self.store.query(self.partition):
+            if key != "profile":
+                self.store.delete(self.partition, key)
+
+    def get(self, kind: type[T], key: str) -> T | None:
+        return self.opened(kind, key, self.store.get(self.partition, key))
+
+    def all(self, kind: type[T], prefix: str) -> list[T]:
+        values = (self.opened(kind, key, text) for key, text in self.store.query(self.partition, prefix))
+        return [value for value in values if value is not None]
+
+    def opened(self, kind: type[T], key: str, text: str | None) -> T | None:
+        """One damaged record must not cost the user their other warnings. A newer format is still raised."""
+        try:
+            return None if text is None else decode(kind, text)
+        except DamagedRecord:
+            if kind in (Source, Decision, Mark):  # The loss of any other changes no warning.
+                self.damaged.add(key)
+            return None
+
+    def set_aside(self, key: str) -> None:
+        if (text := self.store.get(self.partition, key)) is not None:
+            self._keep_damaged(key, text)
+            self.store.delete(self.partition, key)
+
+    def _keep_damaged(self, key: str, text: str) -> None:
+        """Where nothing reads it, for whoever would mend it by hand."""
+        self.store.put(self.partition, f"damaged#{key}", text)
+        self.damaged.discard(key)
+
+
+def _without_quotes(source: Source) -> Source:
+    return replace(source, findings=tuple(replace(finding, quotes={}) for finding in source.findings))

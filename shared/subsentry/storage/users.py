@@ -1,0 +1,137 @@
+"""Who may use this installation, and how a chat, an address or a link leads to them."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from subsentry.model import Profile, Settings
+from subsentry.storage.account import Account
+from subsentry.storage.ports import Files, Store
+from subsentry.storage.records import decode, encode
+
+INVITATION_LIFE = timedelta(days=7)
+
+Token = Literal["address", "link_token"]
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    user: str
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    user: str
+    expires: datetime
+    taken_by: int | None = None
+
+
+class Users:
+    def __init__(self, store: Store, files: Files, default_zone: str) -> None:
+        self.store, self.files, self.default_zone = store, files, default_zone
+
+    def account(self, user: str) -> Account:
+        return Account(self.store, self.files, user, self.default_zone)
+
+    def owner(self) -> Account:
+        """The account that the command line works on. The first call makes it."""
+        while not (text := self.store.get("owner", "lookup")):
+            self.store.swap("owner", "lookup", None, encode(Lookup(secrets.token_hex(8))))
+        return self.account(decode(Lookup, text).user)
+
+    def is_owner(self, account: Account) -> bool:
+        return self._leads_to("owner", account)
+
+    def everyone(self) -> list[str]:
+        """The ids of all who have a chat to be warned in."""
+        return [user for user, _record in self.store.query("directory")]
+
+    def find(self, kind: Token | Literal["chat"], value: str | int) -> Account | None:
+        """The profile has the last word, so a lookup that a crash left behind leads nowhere."""
+        text = self.store.get(_lookup(kind, value), "lookup")
+        account = self.account(decode(Lookup, text).user) if text else None
+        return account if account and getattr(account.profile, kind) == value and not account.profile.leaving else None
+
+    def token(self, account: Account, kind: Token, *, renew: bool = False) -> str:
+        """Made on first use. Renewing it revokes the old one."""
+        old: str | None = getattr(account.profile, kind)
+        fresh = secrets.token_hex(10 if kind == "address" else 16)
+        return self.assign(account, kind, old if old and not renew else fresh)
+
+    def assign(self, account: Account, kind: Token, new: str) -> str:
+        """Of two that are assigned at once, one wins and both callers get it.
+
+        A lookup exists only while the profile names it, so that no crash leaves one that erasing cannot find.
+        """
+        old: str | None = getattr(account.profile, kind)
+        if old and old != new:
+            self.store.delete(_lookup(kind, old), "lookup")
+        if old != new:
+            account.update(lambda p: replace(p, **{kind: new}) if getattr(p, kind) == old else p)  # type: ignore[arg-type]
+        current: str = getattr(account.profile, kind) or new
+        added = self.store.swap(_lookup(kind, current), "lookup", None, encode(Lookup(account.user)))
+        if added and self.find(kind, current) is None:  # It was revoked meanwhile.
+            self.store.delete(_lookup(kind, current), "lookup")
+        return current
+
+    def invite(self, now: datetime, user: str | None = None) -> str:
+        """A single-use secret for `/start`. With `user`, it joins a chat to that account instead of a new one."""
+        secret = secrets.token_urlsafe(18)
+        invitation = Invitation(user or secrets.token_hex(8), now + INVITATION_LIFE)
+        self.store.put(_lookup("invitation", secret), "lookup", encode(invitation), invitation.expires)
+        return secret
+
+    def accept(self, secret: str, chat: int, now: datetime) -> Account | None:
+        """It stays reserved for this chat until `use_up`, so that a failure half way does not burn it."""
+        partition = _lookup("invitation", secret)
+        text = self.store.get(partition, "lookup")
+        invitation = decode(Invitation, text) if text else None
+        if invitation is None or invitation.expires < now or invitation.taken_by not in (None, chat):
+            return None
+        taken = encode(replace(invitation, taken_by=chat))
+        reserved = self.store.swap(partition, "lookup", text, taken, invitation.expires)
+        return self.join(self.account(invitation.user), chat, now) if reserved else None
+
+    def use_up(self, secret: str, chat: int) -> None:
+        """Only if this chat took it: a member who opens a link before passing it on does not spoil it."""
+        partition = _lookup("invitation", secret)
+        if (text := self.store.get(partition, "lookup")) and decode(Invitation, text).taken_by == chat:
+            self.store.delete(partition, "lookup")
+
+    def join(self, account: Account, chat: int, now: datetime) -> Account | None:
+        """None if the account has another chat already: an owner's unused link must not take it over."""
+        account.update(lambda profile: replace(profile, chat=profile.chat or chat, joined=profile.joined or now))
+        if account.profile.chat != chat or account.profile.leaving:
+            return None
+        self.store.put("directory", account.user, encode(Lookup(account.user)))
+        self.store.put(_lookup("chat", chat), "lookup", encode(Lookup(account.user)))
+        return account
+
+    def empty(self, account: Account) -> None:
+        """Erasing, part one: only the chat and its language are left. It can be run again after a crash anywhere."""
+        account.update(lambda profile: replace(profile, leaving=True))
+        for kind in ("chat", "address", "link_token"):
+            if (value := getattr(account.profile, kind)) and self._leads_to(_lookup(kind, value), account):
+                self.store.delete(_lookup(kind, value), "lookup")
+        account.erase()
+        account.update(lambda p: Profile(Settings(language=p.settings.language), chat=p.chat, leaving=True))
+        # An owner who comes back gets a new id, which a late or repeated purge cannot touch.
+        if self.is_owner(account):
+            self.store.delete("owner", "lookup")
+
+    def forget(self, account: Account) -> None:
+        """Part two. The directory goes last, since `serve` finds an unfinished erasure there."""
+        self.store.delete(account.partition, "profile")
+        self.store.scrub()
+        self.store.delete("directory", account.user)
+
+    def _leads_to(self, partition: str, account: Account) -> bool:
+        text = self.store.get(partition, "lookup")
+        return text is not None and decode(Lookup, text).user == account.user
+
+
+def _lookup(kind: str, value: str | int) -> str:
+    """Hashed, so that a key has a fixed length whatever a stranger sends, and shows no secret."""
+    return f"{kind}#{hashlib.sha256(str(value).encode(errors='replace')).hexdigest()[:32]}"

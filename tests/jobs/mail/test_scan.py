@@ -1,0 +1,110 @@
+from datetime import date
+from pathlib import Path
+from unittest.mock import Mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from subsentry.adapters.local.pool import parallel_map
+from subsentry.jobs.mail import ingest
+from subsentry.jobs.mail import scan as job
+from subsentry.jobs.mail.ingest import Arrival
+from subsentry.model import Channel, Settings, TryAgain
+from subsentry.reading import Unreadable
+from subsentry.reading.mail import mime
+from subsentry.reading.sources.files import walk
+from subsentry.reading.sources.items import Item
+from tests.builders import docx, mail
+from tests.evidence import noon
+
+NOW = noon("2026-12-31")
+ARRIVAL = Arrival(Channel.SCAN, NOW, date(2026, 12, 31))
+ITEMS = list(walk([Path(__file__).parents[2] / "samples"]))
+
+
+def findings(data, name="a.eml"):
+    return [
+        finding
+        for source, _raw in job.examine(Item(name, data), Settings(), ARRIVAL).sources
+        for finding in source.findings
+    ]
+
+
+def test_a_mail_is_parsed_once_and_screened_once(monkeypatch):
+    parse, screen = Mock(wraps=mime.parse_email), Mock(wraps=ingest.screen)
+    monkeypatch.setattr(mime, "parse_email", parse)
+    monkeypatch.setattr(ingest, "screen", screen)
+    assert findings(mail("Total: $9.99 for your monthly subscription"))
+    assert (parse.call_count, screen.call_count) == (1, 1)
+
+
+@pytest.mark.parametrize(("fault", "raised"), [(TryAgain("throttled"), TryAgain), (KeyError("bug"), Unreadable)])
+def test_only_a_passing_fault_of_an_extractor_gets_through(fault, raised):
+    with pytest.raises(raised):
+        ingest.readings_of(mail(), "a.eml", Settings(), Mock(**{"extract.side_effect": fault}))
+
+
+@given(st.integers(1, 6), st.sampled_from(["</b><b>", "<!-- -->", "&shy;", "&#8203;", "<wbr>", "<span></span>"]))
+def test_screening_sees_a_word_however_the_markup_cuts_it(at, cut):
+    word = "Ｒｅｃｅｉｐｔ"[:at] + cut + "receipt"[at:]
+    html = f"<p><b>{word}</b></p><table><tr><td>Total</td><td>9.99 CHF</td></tr></table>"
+    assert findings(mail("", html=html, subject="Hello"))
+
+
+def test_every_core_stores_what_one_would(users, monkeypatch):
+    monkeypatch.setattr(job, "BATCH_ITEMS", 4)
+    one, every = users.account("one"), users.account("every")
+    job.Scan(one, NOW, pytest.fail).take(ITEMS[:40])
+    job.Scan(every, NOW, pytest.fail).take(ITEMS[:40], parallel_map)
+    assert one.sources() == every.sources() != []
+
+
+def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account, monkeypatch):
+    def interrupted():
+        yield from ITEMS[:10]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(job, "BATCH_ITEMS", 4)
+    with pytest.raises(KeyboardInterrupt):
+        job.Scan(account, NOW, pytest.fail).take(interrupted())
+    (second := job.Scan(account, NOW, pytest.fail)).take(ITEMS[:20])
+    assert (second.skipped, len(second.added), len(account.sources())) == (8, 12, 20)
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("We have clarified how your subscription renews. It stays at $9.99 a month.", []),
+        (
+            "The price of your subscription will increase from $9.99 to $12.99 a month on March 1, 2027.",
+            ["price_change"],
+        ),
+    ],
+)
+def test_a_notice_about_something_else_is_read_only_if_it_slips_in_a_new_price(text, kinds):
+    assert [finding.kind for finding in findings(mail(text, subject="Updates to our terms of service"))] == kinds
+
+
+def test_a_forward_is_not_dismissed_by_the_subject_that_its_forwarder_typed():
+    text = (
+        "---------- Forwarded message ---------\nFrom: Calm <billing@calm.com>\nDate: Dec 1, 2026\n"
+        "Subject: Your receipt\n\nAmount paid $69.99 for your yearly subscription."
+    )
+    assert findings(mail(text, subject="Updates to our terms of service"))
+
+
+def test_a_bill_that_gives_nothing_is_named_each_time(run, tmp_path):
+    (tmp_path / "terms.docx").write_bytes(docx("This is about the subscription that we spoke of."))
+    (tmp_path / "recipe.docx").write_bytes(docx("Take three eggs."))
+    for _ in range(2):
+        warnings = run("scan", "terms.docx", "recipe.docx").stderr
+        assert "terms.docx: It looks like a bill" in warnings and "recipe" not in warnings
+
+
+def test_invoices_that_were_sent_are_no_subscriptions(run, tmp_path):
+    sent = mail("Total: $9.99 for your monthly subscription", date="9 Mar 2026 10:00:00 +0000")
+    (tmp_path / "all.mbox").write_bytes(b"".join(b"From a\nX-Gmail-Labels: Sent,Opened\n" + sent + b"\n" for _ in "ab"))
+    assert "No recurring charges" in run("scan", "all.mbox").stdout
+    (tmp_path / "all.mbox").write_bytes((tmp_path / "all.mbox").read_bytes().replace(b"Sent,", b"Inbox,"))
+    assert "Acme" in run("scan", "all.mbox").stdout
