@@ -11,15 +11,14 @@ from subsentry.model import Money
 
 
 def convert(money: Money, currency: str) -> Money | None:
-    """None where the bank publishes no rate for either currency."""
+    """Convert money, or return None where the bank publishes no rate for one of the currencies."""
     if money.currency == currency:
         return money
     per_euro = _table()["per_euro"]
     if money.currency not in per_euro or currency not in per_euro:
         return None
-    return Money(
-        money.amount * Decimal(per_euro[currency]) / Decimal(per_euro[money.currency]), currency, money.assumed
-    )
+    amount = money.amount * Decimal(per_euro[currency]) / Decimal(per_euro[money.currency])
+    return Money(amount, currency, money.assumed)
 
 
 def rates_date() -> date:

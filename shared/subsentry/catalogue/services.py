@@ -43,7 +43,7 @@ def service(id: str) -> Service | None:
 
 
 def find_service(name: str) -> Service | None:
-    """By name or alias, alone or followed by plan words (`Spotify Premium Family`). A near miss is no match."""
+    """Find a service by name or alias, perhaps with plan words (`Spotify Premium Family`). A near miss is none."""
     if found := _by_key().get(vendor_key(name)):
         return found
     key = "".join(words_of(without_legal_form(name)))
@@ -54,7 +54,7 @@ def find_service(name: str) -> Service | None:
 
 
 def mentioned_in(text: str) -> list[Service]:
-    """Each service once, the longest mention first. `Zoom` and `Max` count only where they read as a product."""
+    """List the services in a text, longest mention first. `Zoom` and `Max` count only if they read as a product."""
     names = _by_name()
     mentions = (Found(match[0], *match.span()) for match in _names().finditer(lowered(text)))
     real = longest(found for found in mentions if found.value not in _ordinary() or _reads_as_product(text, found))
@@ -62,12 +62,14 @@ def mentioned_in(text: str) -> list[Service]:
 
 
 def services_at(domain: str) -> list[Service]:
-    """Those that send from this domain or one above it, the closest first."""
-    return list(dict.fromkeys(each for parent in _parents(domain) for each in _by_domain().get(parent, ())))
+    """List the services that send from this domain or one above it, the closest first."""
+    labels = domain.rpartition("@")[2].strip(" .>").lower().split(".")[-8:]
+    parents = (".".join(labels[start:]) for start in range(len(labels) - 1))
+    return list(dict.fromkeys(each for parent in parents for each in _by_domain().get(parent, ())))
 
 
 def store_link(via: str) -> str | None:
-    """Where a go-between lists the subscriptions that it bills."""
+    """Return the page where a platform lists the subscriptions that it bills."""
     stores: dict[str, str] = _table()["stores"]
     return next((link for store, link in stores.items() if store.casefold() == via.casefold()), None)
 
@@ -104,11 +106,6 @@ def _by_domain() -> dict[str, list[Service]]:
     return dict(index)
 
 
-def _parents(domain: str) -> list[str]:
-    labels = domain.rpartition("@")[2].strip(" .>").lower().split(".")[-8:]
-    return [".".join(labels[start:]) for start in range(len(labels) - 1)]
-
-
 @cache
 def _plan_words() -> re.Pattern[str]:
     words = any_of("".join(words_of(word)) for word in _table()["plan_words"])
@@ -126,7 +123,7 @@ def _ordinary() -> frozenset[str]:
 
 
 def _reads_as_product(text: str, found: Found[str]) -> bool:
-    """The whole text, or a capitalised name that stands before a plan word and does not end another name."""
+    """Whether a name is the whole text, or is capitalised, precedes a plan word and does not end another name."""
     before, after = text[max(found.start - CONTEXT, 0) : found.start], text[found.end : found.end + CONTEXT]
     if not (before + after).strip():
         return True

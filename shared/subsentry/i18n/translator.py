@@ -24,7 +24,7 @@ NAMED_PERIODS = {
 
 
 class Translator:
-    """One for each language, and never installed globally: a single process speaks to many users."""
+    """Writes values in one language. Never installed globally, since one process serves many users."""
 
     def __init__(self, language: str) -> None:
         self.language = language if language in LANGUAGES else "en"
@@ -68,7 +68,7 @@ class Translator:
         return self(_("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec")).split()[day.month - 1]
 
     def _money(self, money: Money) -> str:
-        """Always with the ISO code, since `$` and `¥` each mean several currencies."""
+        """Format money with its ISO code, since `$` and `¥` each mean several currencies."""
         # Translators: write this number your way. Its two separators are used for every amount.
         sample = self(_("1,234.56"))
         digits = f"{money.rounded:,}".translate({ord(","): sample[1], ord("."): sample[5]})

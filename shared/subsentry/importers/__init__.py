@@ -1,1 +1,1 @@
-"""Tables to findings. Start at `lists/importer.py`."""
+"""Import tables as findings. Start at `lists/importer.py`."""

@@ -1,4 +1,4 @@
-"""What a finding may hold. One absurd value, once stored, could stop every later check and report."""
+"""Bounds on a finding's values. One absurd value, once stored, could stop every later check and report."""
 
 from dataclasses import fields, replace
 from datetime import date

@@ -12,4 +12,4 @@ class Refusal(Exception):
 
 
 class TryAgain(Exception):
-    """A passing fault, which a retry can mend. Any port may raise it."""
+    """A temporary failure, which a retry can fix. Any port may raise it."""

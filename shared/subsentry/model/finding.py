@@ -24,14 +24,14 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """Only what the document states. `None` is unknown, and nothing here is worked out from other mail."""
+    """The facts that one document states. `None` is unknown, and nothing is worked out from other mail."""
 
     kind: Kind
     service: str
-    """What was bought: the app or merchant, never the go-between or the forwarder."""
+    """What was bought: the app or merchant, never the platform or the forwarder."""
     catalogue_id: str | None = None
     via: str | None = None
-    """The go-between, such as `Apple`, `Google Play`, `PayPal`, `Stripe` or `Paddle`."""
+    """The platform that billed it, such as `Apple`, `Google Play`, `PayPal`, `Stripe` or `Paddle`."""
     plan: str | None = None
     account: str | None = None
     """The customer, member or contract number; or the domain or workspace that the plan is for."""

@@ -42,7 +42,7 @@ class Money:
 
 
 def totals(prices: Iterable[Money]) -> list[Money]:
-    """One sum for each currency, since adding across them would need a rate."""
+    """Sum prices by currency, since adding across currencies would need a rate."""
     sums: dict[str, Decimal] = defaultdict(Decimal)
     for price in prices:
         sums[price.currency] += price.amount

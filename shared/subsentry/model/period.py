@@ -29,7 +29,7 @@ class Period:
 
     @classmethod
     def parse(cls, iso: str) -> "Period":
-        """From an ISO 8601 duration with one unit, such as `P3M`."""
+        """Parse an ISO 8601 duration with one unit, such as `P3M`."""
         match = re.fullmatch(r"P(\d+)([DWMY])", iso)
         if not match:
             raise ValueError(f"{iso!r} is not a duration such as P1M")
@@ -54,7 +54,7 @@ class Period:
 
     @property
     def is_long(self) -> bool:
-        """Half a year or more."""
+        """Whether it is half a year or more."""
         return self.days >= 180
 
     def after(self, start: date, times: int = 1, billing_day: int | None = None) -> date:

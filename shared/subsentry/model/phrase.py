@@ -1,6 +1,6 @@
 """Text for a person, kept apart from its language until someone reads it.
 
-`_` and `_n` mark a sentence for gettext and hold its values. `language.tr.Translator` translates it
+`_` and `_n` mark a sentence for gettext and hold its values. `i18n.translator.Translator` translates it
 and writes dates, money and periods the reader's way, so pure code needs no translator passed in.
 """
 
@@ -15,7 +15,7 @@ class Phrase:
     plural: str | None = None
 
     def __str__(self) -> str:
-        """Plain English, for logs and tracebacks."""
+        """Return plain English, for logs and tracebacks."""
         text = self.plural if self.plural and self.values["n"] != 1 else self.text
         return text.format_map(self.values)
 

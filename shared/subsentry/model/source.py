@@ -53,7 +53,7 @@ class Source:
 
     @property
     def authentic(self) -> bool:
-        """Anyone who learns a forwarding address can mail it, so there only the sender's own signature counts."""
+        """Whether to trust the sender. Anyone may mail a forwarding address, so there only their own DKIM counts."""
         return self.envelope is None or (self.envelope.dkim == "PASS" and not self.forwarded)
 
     @property

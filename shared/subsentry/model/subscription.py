@@ -154,7 +154,7 @@ class Subscription:
 
     @property
     def in_store(self) -> bool:
-        """Billed by an app store, which is then the only place to cancel."""
+        """Whether an app store bills it, which is then the only place to cancel."""
         return self.via in STORES
 
     @property
@@ -164,12 +164,12 @@ class Subscription:
 
     @property
     def is_long(self) -> bool:
-        """Half a year or more between renewals. A term of unknown length counts, so that no warning is lost."""
+        """Whether renewals are half a year or more apart. A term of unknown length counts, so no warning is lost."""
         return self.cycle.is_long if self.cycle else self.in_term
 
     @property
     def is_short(self) -> bool:
-        """With no known period, a plan is neither short nor long."""
+        """Whether renewals are under half a year apart. With no known period, a plan is neither short nor long."""
         return self.cycle is not None and not self.cycle.is_long
 
     @property
@@ -178,7 +178,7 @@ class Subscription:
 
     @property
     def needs_notice(self) -> bool:
-        """A long term whose last day for notice comes well before its renewal."""
+        """Whether it is a long term whose last day for notice comes well before its renewal."""
         return self.is_long and self.takes_notice and self.renewal.cancel_by is not None
 
     @property

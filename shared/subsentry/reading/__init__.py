@@ -1,4 +1,4 @@
-"""Bytes to documents. `sources` splits folders and archives into files, and `reader.py` opens each. Start there."""
+"""Read files and mail into documents. `sources` splits folders and archives into files; `reader.py` opens each."""
 
 from subsentry.reading.document import Attachment, Document, Link, Preview, Row, Unreadable
 from subsentry.reading.reader import open_file, read

@@ -1,4 +1,4 @@
-"""How much of one file is laid out. A close read of 40 MB of text would take minutes and gigabytes."""
+"""A cap on how much of one file is laid out. A close read of 40 MB of text would take minutes and gigabytes."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -15,7 +15,7 @@ PAGES_FOR_EACH_PART = 5
 
 
 class Budget:
-    """Shared by a mail and all that is attached to it."""
+    """The text and tags that may still be laid out, shared by a mail and all its attachments."""
 
     def __init__(self) -> None:
         self.text = limits.MAX_PAGES * PAGE_TEXT
@@ -29,27 +29,27 @@ class Budget:
         limits.check_parts(self.parts)
 
     def start_part(self) -> None:
-        """Each brings a few pages of its own, so that an invoice behind an endless log file is still read."""
+        """Add a few pages for a new part, so that an invoice behind an endless log file is still read."""
         self.text = min(self.text + PAGES_FOR_EACH_PART * PAGE_TEXT, limits.MAX_PAGES * PAGE_TEXT)
         self.tags = min(self.tags + PAGES_FOR_EACH_PART * PAGE_TAGS, limits.MAX_PAGES * PAGE_TAGS)
         self.ran_out = False
 
     def take_tags(self, count: int) -> int:
-        """How many of them may be read."""
+        """Spend up to `count` tags, and return how many may be read."""
         taken = min(count, self.tags)
         self.tags -= taken
         self.ran_out |= taken < count
         return taken
 
     def clip(self, text: str, used: int = 0) -> str:
-        """As much as is worth laying out, after `used` characters. Only `take` spends the budget."""
+        """Cut a text to what fits after `used` characters. Only `take` spends the budget."""
         if len(text) + used <= self.text:
             return text
         self.ran_out = True
         return _whole_words(text, max(0, self.text - used))
 
     def take(self, rows: list[Row]) -> list[Row]:
-        """The rows, as far as they fit."""
+        """Return the leading rows that fit, and spend their weight."""
         if (weight := _weight(list(chain.from_iterable(rows)))) <= self.text:
             self.text -= weight
             return rows
@@ -73,5 +73,5 @@ def _weight(cells: Sequence[str]) -> int:
 
 
 def _whole_words(text: str, length: int) -> str:
-    """Half of a number would be read as another number."""
+    """Cut a text at a space within `length`, since half of a number would be read as another number."""
     return text[: max(0, *(text.rfind(space, 0, length + 1) for space in " \n"))]

@@ -2,7 +2,8 @@
 
 import datetime
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from subsentry.model import Phrase, Refusal
@@ -13,6 +14,17 @@ Row = tuple[str, ...]
 
 class Unreadable(Refusal):
     """A file or message that cannot be opened, or that is over a limit."""
+
+
+@contextmanager
+def refusing_damage(cause: Phrase) -> Iterator[None]:
+    """Turn any error into `Unreadable`, for libraries that raise whatever the damage happens to cause."""
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:
+        raise Unreadable(cause) from error
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""How much one message or file may ask of us. Each refusal names its limit."""
+"""Limits on the size and complexity of one message or file. Each refusal names its limit."""
 
 from subsentry.model import Phrase, _
 from subsentry.reading.document import Unreadable

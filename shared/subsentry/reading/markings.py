@@ -29,7 +29,7 @@ def sensitivity_label(value: str) -> str | None:
 
 
 def microsoft_label(value: str) -> str | None:
-    """From `msip_labels`. Organisations label every mail, so Public, General and the like are no marking."""
+    """Return the marking in `msip_labels`. Organisations label every mail, so Public or General is none."""
     labels: dict[str, dict[str, str]] = {}
     for label_id, field, text in MICROSOFT_FIELD.findall(value):
         labels.setdefault(label_id, {})[field.lower()] = text.strip()
@@ -45,14 +45,14 @@ def microsoft_label(value: str) -> str | None:
 
 
 def subject_label(subject: str) -> str | None:
-    """A marking is set apart or in capitals; "Confidential Computing" is a product."""
+    """Return a marking that is set apart or in capitals in a subject. "Confidential Computing" is a product."""
     markings = _words("markings")
     candidates = SEGMENT_END.split(subject) + CAPITALS.findall(subject)
     return next((markings[key] for text in candidates if (key := text.strip().casefold()) in markings), None)
 
 
 def file_label(rows: Sequence[Row]) -> str | None:
-    """A marking stands alone. A contract's clause on confidential information is none."""
+    """Return a marking that fills a cell at a file's top or foot. A clause on confidential information is none."""
     cells = (cell.strip(" -–—*[]").casefold() for row in (*rows[:EDGE_ROWS], *rows[-EDGE_ROWS:]) for cell in row)
     return next(filter(None, map(_words("markings").get, cells)), None)
 

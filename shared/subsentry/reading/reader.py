@@ -1,4 +1,4 @@
-"""The way in: the bytes of one mail or file, to its documents."""
+"""Open the bytes of one mail or file as documents. The package's entry point."""
 
 from subsentry.model import _
 from subsentry.reading import limits

@@ -54,12 +54,12 @@ def find_amounts(text: str, locale: Locale) -> list[Found[Money]]:
         before = lead.search(text, max(start - MAX_MARK_LENGTH, 0), start)
         figures.append(_Figure(number[0], start, end, before, trail.match(text, end)))
     for first, second in pairwise(figures):
-        _share_out(first, second)
+        _assign_shared_mark(first, second)
     return [found for figure in figures if (found := _amount(text, figure, locale))]
 
 
 def parse_number(text: str) -> Decimal | None:
-    """A bare number as someone typed it: `12.99`, `12,99`, `1,200`, `9,-`."""
+    """Parse a bare number as someone typed it: `12.99`, `12,99`, `1,200`, `9,-`."""
     text = text.strip()
     digits = text[1:] if text.startswith(tuple(MINUS)) else text
     number = _value(digits, point_is_decimal=False) if re.fullmatch(NUMBER, digits) else None
@@ -78,8 +78,8 @@ def _marks() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(lead), re.compile(trail)
 
 
-def _share_out(first: _Figure, second: _Figure) -> None:
-    """A mark between two numbers belongs to one of them: `Qty 1 $20.00`, but `9,99 € 19 %`."""
+def _assign_shared_mark(first: _Figure, second: _Figure) -> None:
+    """Give a mark between two numbers to one of them: `Qty 1 $20.00`, but `9,99 € 19 %`."""
     if not first.trail or not second.lead or first.trail.end() <= second.lead.start():
         return
     is_year = bool(re.fullmatch(r"20\d\d", first.digits))
@@ -115,7 +115,7 @@ def _amount(text: str, figure: _Figure, locale: Locale) -> Found[Money] | None:
 
 
 def _drop_false_marks(text: str, figure: _Figure, locale: Locale) -> None:
-    """`TRY 30 DAYS` and `ALL 12` are words, and `Minneapolis, 55401 MN` is a place."""
+    """Drop marks that are no currency: `TRY 30 DAYS` and `ALL 12` are words, `Minneapolis, 55401 MN` a place."""
     known = currencies()
     looks_like_price = figure.has_cents or bool(re.search(r"[.,]\d{3}$", figure.digits))
     local = {known.of_country.get(locale.country or ""), locale.home_currency}
@@ -126,18 +126,15 @@ def _drop_false_marks(text: str, figure: _Figure, locale: Locale) -> None:
     runs_on = re.match(rf" {LETTER}", text[figure.end : figure.end + 2])
     if figure.lead and is_word(figure.lead) and (runs_on or known.marks[figure.lead["mark"]] not in local):
         figure.lead = None
-    if (
-        figure.trail
-        and is_word(figure.trail)
-        and re.match(r" [A-Z\d]", text[figure.trail.end() : figure.trail.end() + 2])
-    ):
+    trail = figure.trail
+    if trail and is_word(trail) and re.match(r" [A-Z\d]", text[trail.end() : trail.end() + 2]):
         figure.trail = None
     if figure.trail and figure.trail["mark"] in ("MN", "M.N.") and not figure.lead:
         figure.trail = None
 
 
 def _drop_neighbour(figure: _Figure, locale: Locale) -> None:
-    """A space groups thousands in `1 200,00 €`, but parts two numbers in `$5 100 credits` and `Qty 2 150.00 USD`."""
+    """Drop a neighbouring number taken for a digit group: `$5 100 credits`, `Qty 2 150.00 USD`, not `1 200,00 €`."""
     if not re.fullmatch(r"\d+ [\d .]+", figure.digits) or spelling_of(locale.language).get("groups_with_spaces"):
         return
     first, rest = figure.digits.split(" ", 1)
@@ -148,7 +145,7 @@ def _drop_neighbour(figure: _Figure, locale: Locale) -> None:
 
 
 def _mark(figure: _Figure) -> str | None:
-    """The code or bare sign that the figure is in. A code behind it settles a bare sign in front."""
+    """Return the code or bare sign that the figure is in. A code behind it settles a bare sign in front."""
     known = currencies()
     if "€" in figure.digits:
         return "EUR"
@@ -163,7 +160,7 @@ def _mark(figure: _Figure) -> str | None:
 
 
 def _is_no_price(text: str, figure: _Figure) -> bool:
-    """Part of a reference (`A12 EUR`), or a sum that nobody is billed (`$5 million`, `$1e9`)."""
+    """Whether a figure is part of a reference (`A12 EUR`), or a sum that nobody is billed (`$5 million`, `$1e9`)."""
     if EXPONENT.match(text, figure.end):
         return True
     if not figure.lead:
@@ -177,7 +174,7 @@ def _not_after_price() -> re.Pattern[str]:
 
 
 def _value(digits: str, point_is_decimal: bool) -> Decimal | None:
-    """`point_is_decimal` settles `1.250`, the one shape that reads two ways."""
+    """Convert digits to a number. `point_is_decimal` settles `1.250`, the one shape that reads two ways."""
     if len(digits) > MAX_NUMBER_LENGTH:
         return None
     if MYRIADS.keys() & set(digits):

@@ -28,22 +28,20 @@ YEARS_AROUND = range(-4, 5)
 
 
 def find_dates(text: str, locale: Locale, *, ahead: bool = False) -> list[Found[date]]:
-    """A date without a year is the nearest to `locale.today`; with `ahead`, the next on or after it."""
+    """Find dates. One without a year is the nearest to `locale.today`; with `ahead`, the next on or after it."""
     return [found for group in _read(text, locale, ahead) for found in group]
 
 
 def find_ranges(text: str, locale: Locale) -> list[Found[tuple[date, date]]]:
-    """Both ends as written: whether the last day is included is the reader's to judge."""
+    """Find date ranges, both ends as written: whether the last day is included is for the caller to judge."""
     ranges = (group for group in _read(text, locale, ahead=False) if len(group) == 2)
     return [Found((first.value, last.value), first.start, last.end) for first, last in ranges]
 
 
 def _read(text: str, locale: Locale, ahead: bool) -> Iterator[tuple[Found[date], ...]]:
-    """Single dates and ranges in one pass, since the ends of a range lend each other a year or a month."""
-    ordered = (
-        _in_order(_with_day_before(text, found, locale), locale) for found in written_dates(text, locale.language)
-    )
-    pending = [found for found in ordered if found][::-1]
+    """Yield single dates and ranges in one pass, since the ends of a range lend each other a year or a month."""
+    completed = (_with_day_before(text, found, locale) for found in written_dates(text, locale.language))
+    pending = [ordered for found in completed if (ordered := _in_order(found, locale))][::-1]
     read_to = 0
     while pending:
         found = pending.pop()
@@ -59,7 +57,7 @@ def _read(text: str, locale: Locale, ahead: bool) -> Iterator[tuple[Found[date],
 
 
 def _with_day_before(text: str, found: Found[WrittenDate], locale: Locale) -> Found[WrittenDate]:
-    """`31 Jan 26` and `5 Jan 10 items` both look like a quantity and then a date that starts with its month."""
+    """Take in the day of `31 Jan 26` or `5 Jan 10 items`, which look like a quantity and a month-first date."""
     if found.value.year or not (text[found.start].isalpha() and text[found.end - 1].isdigit()):
         return found
     offset = max(found.start - 5, 0)
@@ -108,7 +106,7 @@ def _date_context() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 @cache
 def _bare_days() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """The `1.–` of `1.–31. März`, and the `–31, 2026` of `March 1–31, 2026`."""
+    """Compile patterns for the `1.–` of `1.–31. März`, and the `–31, 2026` of `March 1–31, 2026`."""
     to = rf" ?{any_of(range_words())} ?(?:{any_of(in_any_language('asides'))} )?"
     before = rf"(?<![\w.,:/#$€£-])(?P<day>\d\d?){ordinal()}\.?(?={to}$)"
     after = rf"{to}(?P<all>(?P<day>\d\d?)(?:[日일]|{ordinal()}{ENDS}(?:,? (?P<year>{YEAR})|(?![/-]| ?\w))))"
@@ -128,17 +126,15 @@ def _range_at(
     if ends_with_day and (match := after.match(text, found.end)):
         year = int(match["year"]) if match["year"] else written.year
         last = Found(replace(written, year=year, day=int(match["day"])), *match.span("all"))
-        return _range(
-            Found(replace(written, year=year), found.start, found.end), last, locale.today, ahead, one_month=True
-        )
+        first = Found(replace(written, year=year), found.start, found.end)
+        return _range(first, last, locale.today, ahead, one_month=True)
     starts_with_day = re.match(rf"0?{written.day}\D", text[found.start : found.start + 3])
     match = before.search(text, max(found.start - CONTEXT, 0), found.start) if starts_with_day else None
     # In `Invoice 12 - 14 March` the spaced dash only parts two things.
     if not match or re.fullmatch(r"(?!0?1 )\d+ [-–—] ", text[match.start() : found.start]):
         return None
-    return _range(
-        Found(replace(written, day=int(match["day"])), *match.span()), found, locale.today, ahead, one_month=True
-    )
+    first = Found(replace(written, day=int(match["day"])), *match.span())
+    return _range(first, found, locale.today, ahead, one_month=True)
 
 
 def _range(

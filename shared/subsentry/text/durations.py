@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, cast
+from typing import cast
 
 from ahocorasick_rs import AhoCorasick
 
@@ -38,7 +38,7 @@ def find_lengths(text: str) -> list[Found[Period]]:
 
 
 def has_time_word(text: str) -> bool:
-    """False only where neither a length nor a period can be found. Much quicker than looking for them."""
+    """Whether a text may hold a length or a period. It misses none, and is much quicker than finding them."""
     low = lowered(text)
     return bool(_long_words().find_matches_as_indexes(low) or _short_words().search(low))
 
@@ -59,7 +59,7 @@ def _short_words() -> re.Pattern[str]:
 
 
 def find_periods(text: str, lengths: Sequence[Found[Period]] | None = None) -> list[Found[Period]]:
-    """How often something is billed. A plain length is not one, and nor is `every day`."""
+    """Find how often something is billed. A plain length is no period, and nor is `every day`."""
     low = lowered(text)
     lengths = find_lengths(text) if lengths is None else list(lengths)
     bare = [Found(Period(1, _unit(match[0])), *match.span()) for match in _units(bare=True).finditer(low)]
@@ -70,14 +70,14 @@ def find_periods(text: str, lengths: Sequence[Found[Period]] | None = None) -> l
 
 
 def _leads_price(text: str, unit: Found[Period]) -> bool:
-    """`월 9,900원` and `月980円`, but not the month of a date."""
+    """Whether a bare unit stands before a price, as in `월 9,900원` and `月980円`, and is no date's month."""
     word, stands_alone = text[unit.start : unit.end], not text[unit.start - 1 : unit.start].isalnum()
     return word in meanings("bare_units") and stands_alone and bool(PRICE_AHEAD.match(text, unit.end))
 
 
 @cache
 def _phrase_pattern(key: str) -> re.Pattern[str]:
-    """A phrase that ends in `*` takes any ending."""
+    """Compile the phrases under `key`. One that ends in `*` takes any ending."""
     whole = any_of((phrase for phrase in meanings(key) if not phrase.endswith("*")), ends_word=True)
     stems = any_of(phrase[:-1] for phrase in meanings(key) if phrase.endswith("*"))
     return re.compile(rf"(?!(?<={LETTER}){LETTER})(?:(?P<stem>{stems}){LETTER}*+|(?!(?<=\d)\d){whole})")
@@ -90,7 +90,7 @@ def _phrases(text: str, key: str) -> Iterator[Found[Period]]:
 
 @cache
 def _units(bare: bool) -> re.Pattern[str]:
-    """Bare units, such as the 月 of 3月 (March) and 每月 (monthly), are units only without a count."""
+    """Compile the unit words. Bare ones, such as the 月 of 3月 (March) and 每月, are units only with no count."""
     words = meanings("units").keys() | (meanings("bare_units").keys() if bare else set())
     units = any_of((word for word in words if not bare or not re.fullmatch(LETTER, word)), ends_word=True)
     # `permonth` has lost a space, but `promo` has not.
@@ -109,7 +109,7 @@ def _countings(unit_word: str) -> list[_Counting]:
 
 @cache
 def _counting(language: str) -> _Counting:
-    spelling: dict[str, Any] = spellings()[language]
+    spelling = spellings()[language]
     word = any_of(spelling["numbers"])
     spelled = rf"{word}(?:[ -]?(?:{any_of(spelling.get('and', ()))}[ -]?)?{word}){{0,4}}"
     count = rf"""(?x)
@@ -135,7 +135,7 @@ def _counted(text: str) -> Iterator[Found[Period]]:
 
 
 def _spelled(words: str, counting: _Counting) -> int:
-    """Adds up `twenty-four`, `vierundzwanzig` and `二十四`. In `one three-month term` only the last word counts."""
+    """Add up `twenty-four`, `vierundzwanzig` or `二十四`. In `one three-month term` only the last word counts."""
     total = 0
     for word in counting.word.findall(words):
         value, ones = counting.numbers[word], total % 10
@@ -168,7 +168,7 @@ def _repetition() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def _repeated(text: str, length: Found[Period]) -> Found[Period] | None:
-    """`every 2 weeks`, `/yr`, `3か月ごと`."""
+    """Return a length as a period if it repeats: `every 2 weeks`, `/yr`, `3か月ごと`."""
     before, after = _repetition()
     if match := before.search(text, max(length.start - CONTEXT, 0), length.start):
         is_link = re.search(r"(?:https?://|www\.)\S*\Z", text[max(match.start() - 200, 0) : match.start()])
@@ -185,7 +185,7 @@ def _repeated(text: str, length: Found[Period]) -> Found[Period] | None:
 
 
 def _follows_price(text: str, length: Found[Period]) -> bool:
-    """`a year` is how often only in `$60 a year`."""
+    """Whether a length such as `a year` follows a price, which makes it a period: `$60 a year`."""
     if text[length.start : length.end].split()[0].lower() not in in_any_language("every_after_price"):
         return False
     before = text[max(length.start - CONTEXT, 0) : length.start].rstrip()

@@ -15,7 +15,7 @@ class Found(Generic[T]):
 
 
 def without_overlaps(candidates: Iterable[Found[T]]) -> list[Found[T]]:
-    """In reading order. Where two share a character, the one that was listed first stays."""
+    """Return the candidates in reading order. Of two that overlap, keep the one listed first."""
     taken: set[int] = set()
     kept = []
     for found in candidates:
@@ -27,5 +27,5 @@ def without_overlaps(candidates: Iterable[Found[T]]) -> list[Found[T]]:
 
 
 def longest(candidates: Iterable[Found[T]]) -> list[Found[T]]:
-    """In reading order, keeping `half a year` rather than the `a year` inside it."""
+    """Return the candidates in reading order. Of two that overlap, keep the longer: `half a year`, not `a year`."""
     return without_overlaps(sorted(candidates, key=lambda found: found.start - found.end))

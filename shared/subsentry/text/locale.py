@@ -1,4 +1,4 @@
-"""What a text leaves unsaid about its own amounts and dates: whose `$`, and whether 03/04 is in March."""
+"""Infer a text's currency and its day/month order: whose `$` it means, and whether 03/04 is in March."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,8 +16,8 @@ from subsentry.text.written_dates import WrittenDate, calendar_day, joins_range,
 MONTH_FIRST_COUNTRIES = frozenset({"US", "PH"})
 # Canada writes both orders, and the others put the year first.
 UNDECIDED_COUNTRIES = frozenset({"CA", "CN", "HU", "JP", "KR", "TW"})
-# Receipts are sent up to three days late, and time zones add a day the other way.
 NUMERIC_DATE = re.compile(r"\d(?:[-/]|\. ?| / )\d\d?(?:[-/]|\. ?| / )\d\d")
+# Receipts are sent up to three days late, and time zones add a day the other way.
 DAYS_BEFORE_SENDING = range(-1, 4)
 US_ADDRESS = r", (?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[A-T]|N[C-Y]|O[HKR]|PA|RI|[STUVW][A-Y]),? \d{5}\b"
 
@@ -44,7 +44,7 @@ class Locale:
     home_currency: str | None = None
 
     def money(self, amount: Decimal, mark: str) -> Money:
-        """`mark` is an ISO code or a bare sign."""
+        """Return an amount in the currency of `mark`, an ISO code or a bare sign."""
         users = currencies().shared.get(mark)
         if not users or mark in self.signs:
             return Money(amount, self.signs.get(mark, mark))
@@ -58,7 +58,7 @@ def locale_of(
     sent: date | None = None,
     home_currency: str | None = None,
 ) -> Locale:
-    """`sender` is an address or a domain."""
+    """Infer a text's locale. `sender` is an address or a domain."""
     language = re.split("[-_]", language)[0].lower() if language else None
     locale = Locale(language, _country_of(sender or ""), sent, home_currency=home_currency)
     return replace(locale, day_first=_day_first(text, locale), signs=_settled_signs(text, locale))
@@ -74,8 +74,8 @@ def _country_of(sender: str) -> str | None:
 
 
 @cache
-def _telling_marks() -> re.Pattern[str]:
-    """Marks that name one of the currencies that share a sign. `cad` and `MN` count only beside a number."""
+def _unambiguous_marks() -> re.Pattern[str]:
+    """Compile the marks that name a currency with a shared sign, less `cad` and `MN`, which need a number."""
     known = currencies()
     sharing = {code for users in known.shared.values() for code in users} - known.wordlike
     marks = {mark for mark, code in known.marks.items() if code in sharing and not mark.islower() and mark != "MN"}
@@ -85,7 +85,7 @@ def _telling_marks() -> re.Pattern[str]:
 def _settled_signs(text: str, locale: Locale) -> dict[str, str]:
     known = currencies()
     spelling = spelling_of(locale.language)
-    named = {known.marks[mark] for mark in _telling_marks().findall(text)}
+    named = {known.marks[mark] for mark in _unambiguous_marks().findall(text)}
     settled = {}
     for sign, users in known.shared.items():
         scripts = spelling.get("scripts", {}).get(sign, {})
@@ -93,7 +93,7 @@ def _settled_signs(text: str, locale: Locale) -> dict[str, str]:
             named,
             {spelling.get("signs", {}).get(sign)},
             {known.of_country.get(locale.country or "")},
-            _dollars_told_of(text) if sign in text and not DOLLARS.keys().isdisjoint(users) else set(),
+            _dollars_implied(text) if sign in text and not DOLLARS.keys().isdisjoint(users) else set(),
             {code for code, letters in scripts.items() if any(letter in text for letter in letters)},
         )
         if currency := next((fits[0] for clue in clues if len(fits := [c for c in users if c in clue]) == 1), None):
@@ -101,27 +101,24 @@ def _settled_signs(text: str, locale: Locale) -> dict[str, str]:
     return settled
 
 
-def _dollars_told_of(text: str) -> set[str]:
-    told = {code for code, telling in DOLLARS.items() if re.search(telling, text)}
-    return told if told and not re.search(US_ADDRESS, text) else set()
+def _dollars_implied(text: str) -> set[str]:
+    implied = {code for code, pattern in DOLLARS.items() if re.search(pattern, text)}
+    return implied if implied and not re.search(US_ADDRESS, text) else set()
 
 
 def _day_first(text: str, locale: Locale) -> bool | None:
-    """The strongest kind of evidence that agrees with itself."""
+    """Whether the day comes first, by the strongest kind of evidence that agrees with itself; None if unknown."""
     if not NUMERIC_DATE.search(text):
-        return _customary_order(text, locale)
+        return customary_order(text, locale)
     written = [found for found in written_dates(text, locale.language) if found.value.year]
     dates = [found.value for found in written]
     numeric = [each for each in dates if each.either_order]
     ranges = [(a.value, b.value) for a, b in pairwise(written) if joins_range(text[a.end : b.start])]
-    for votes in (
-        _only_possible_orders(numeric),
-        _orders_giving(numeric, locale.today, dates),
-        _orders_giving_a_month(ranges),
-    ):
-        if len(orders := set(votes)) == 1:
+    votes = (_only_possible_orders(numeric), _orders_giving(numeric, locale.today, dates), _monthly_orders(ranges))
+    for orders in map(set, votes):
+        if len(orders) == 1:
             return orders.pop()
-    customary, coming = _customary_order(text, locale), set(_orders_looking_ahead(numeric, locale.today))
+    customary, coming = customary_order(text, locale), set(_orders_looking_ahead(numeric, locale.today))
     return coming.pop() if customary is None and len(coming) == 1 else customary
 
 
@@ -138,7 +135,7 @@ def _only_possible_orders(numeric: list[WrittenDate]) -> Iterator[bool]:
 
 
 def _orders_giving(numeric: list[WrittenDate], sent: date | None, dates: list[WrittenDate]) -> Iterator[bool]:
-    """The orders that make a date the mail's own, or one that the mail also spells out."""
+    """Yield the orders that make a date the mail's own, or one that the mail also spells out."""
     spelled = {calendar_day(each.year or 0, each.month, each.day) for each in dates if not each.either_order}
     for written in numeric:
         for day_first, day in _readings(written).items():
@@ -148,21 +145,22 @@ def _orders_giving(numeric: list[WrittenDate], sent: date | None, dates: list[Wr
 
 
 def _orders_looking_ahead(numeric: list[WrittenDate], sent: date | None) -> Iterator[bool]:
-    """In a mail of 17 June, 07/02 is a fortnight off rather than last winter."""
+    """Yield the orders that put a date just ahead: on 17 June, 07/02 is a fortnight off, not last winter."""
     for readings in map(_readings, numeric) if sent else ():
         days = {order: (day - (sent or day)).days for order, day in readings.items()}
         yield from (order for order, ahead in days.items() if 0 < ahead <= 35 and days.get(not order, 0) < -62)
 
 
-def _orders_giving_a_month(ranges: Iterable[tuple[WrittenDate, WrittenDate]]) -> Iterator[bool]:
-    """01/03/2026 - 01/04/2026 is a month of service rather than one night."""
+def _monthly_orders(ranges: Iterable[tuple[WrittenDate, WrittenDate]]) -> Iterator[bool]:
+    """Yield the orders that make a range a month: 01/03/2026 - 01/04/2026 is a month of service, not one night."""
     for first, last in ranges:
         if first.either_order and last.either_order:
             starts, ends = _readings(first), _readings(last)
             yield from (order for order in starts.keys() & ends if 27 <= (ends[order] - starts[order]).days <= 31)
 
 
-def _customary_order(text: str, locale: Locale) -> bool | None:
+def customary_order(text: str, locale: Locale) -> bool | None:
+    """Whether the day comes first by the custom of the language, the country or the writer; None if unknown."""
     if spelling_of(locale.language).get("day_first"):
         return True
     if locale.country:

@@ -20,10 +20,9 @@ def month_number(word: str, language: str | None = None) -> int | None:
     return numbers.pop() if len(numbers) == 1 else None
 
 
-def month_words(languages: Iterable[str] | None = None) -> list[str]:
-    """The names in these languages, or in all: lower case, without a final dot, longest first as a pattern needs."""
-    table = _table()
-    words = {word for language in (table if languages is None else languages) for word in table.get(language, ())}
+def month_words(languages: Iterable[str]) -> list[str]:
+    """List the month names in these languages: lower case, no final dot, longest first for a pattern."""
+    words = {word for language in languages for word in _table().get(language, ())}
     return sorted(words, key=lambda word: (-len(word), word))
 
 

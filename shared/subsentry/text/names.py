@@ -1,4 +1,4 @@
-"""One vendor's name, however it is written."""
+"""Normalise vendor names, so that different spellings compare equal."""
 
 import re
 import unicodedata
@@ -8,21 +8,21 @@ from subsentry.text.spelling import any_of, load
 
 
 def without_legal_form(name: str) -> str:
-    """`Acme GmbH & Co. KG` is `Acme`. A name that is nothing but a legal form stays as it is."""
+    """Strip a legal form: `Acme GmbH & Co. KG` is `Acme`. A name that is nothing else stays as it is."""
     name = " ".join(unicodedata.normalize("NFKC", name).split())
     return _legal_forms().sub("", name).strip(" ,") or name
 
 
 @lru_cache(maxsize=4096)
 def vendor_key(name: str) -> str:
-    """Equal for `Netflix, Inc.`, `NETFLIX.COM` and `netflix`."""
+    """Return a key that is equal for `Netflix, Inc.`, `NETFLIX.COM` and `netflix`."""
     bare = without_legal_form(re.sub("[™®©℠]", "", name))
     bare = re.sub(r"(?i)^(?:www\.|the )(?=.)|(?<=\w)\.(?:com?\.[a-z]{2}|com|net|org|io|de|fr|jp|cn)$", "", bare)
     return "".join(words_of(bare)) or name.strip().casefold() or name
 
 
 def words_of(text: str) -> list[str]:
-    """Case and accents folded. Kana and Hangul keep their marks, which make other letters."""
+    """Split into words, folding case and accents. Kana and Hangul keep their marks, which make other letters."""
     plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text).casefold())
     spelled = unicodedata.normalize("NFC", plain).replace("+", " plus ").replace("&", " and ")
     return "".join(char if unicodedata.category(char)[0] in "LNM" else " " for char in spelled).split()

@@ -32,13 +32,13 @@ def in_any_language(key: str) -> frozenset[str]:
 
 @cache
 def meanings(key: str) -> dict[str, str]:
-    """A table of `meaning = [words]` from every language, turned round."""
+    """Map each word to its meaning, from every language's table of `meaning = [words]`."""
     tables = (spelling.get(key, {}) for spelling in spellings().values())
     return {word: meaning for table in tables for meaning, words in table.items() for word in words}
 
 
 def any_of(words: Iterable[str], *, starts_word: bool = False, ends_word: bool = False) -> str:
-    """A pattern for the longest of `words`, which matches nothing when there are none."""
+    """Return a pattern for the longest of `words`, which matches nothing when there are none."""
     words = sorted(words, key=lambda word: (-len(word), word))
     if not words:
         return "(?!)"
@@ -49,5 +49,5 @@ def any_of(words: Iterable[str], *, starts_word: bool = False, ends_word: bool =
 
 
 def lowered(text: str) -> str:
-    """Lower case with every offset kept. Only the Turkish İ would grow."""
+    """Lower-case a text with every offset kept. Only the Turkish İ would grow."""
     return text.replace("İ", "i").lower()

@@ -49,7 +49,7 @@ class Hit(NamedTuple, Generic[M]):
     follows: bool
 
     def hides(self, other: "Hit[M]") -> bool:
-        """`other` is of the same table."""
+        """Whether this hit hides another of the same table."""
         if self.key == "none":
             return self.start < other.end and other.start < self.end
         longer = self.end - self.start > other.end - other.start and self.follows == other.follows
@@ -89,7 +89,7 @@ class Vocabulary(Generic[M]):
         self._automaton = AhoCorasick(list(parts))
 
     def find(self, text: str) -> list[Hit[M]]:
-        """For a sentence or a cell: the hits that no longer phrase hides, in order."""
+        """Return the hits in a sentence or a cell that no longer phrase hides, in order."""
         hits = list(self.find_all(text))
         if len(hits) < 2:
             return [] if hits and hits[0].key == "none" else hits
@@ -124,14 +124,14 @@ class Vocabulary(Generic[M]):
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, letter for letter, so that positions hold in the original."""
+    """Lower-case a text and strip its accents, letter for letter, so that positions hold in the original."""
     lower = text.replace("İ", "i").lower().replace("\n", " ")
     # Several times as fast as `translate`, which looks every letter up.
     return lower if lower.isascii() else _NOT_PLAIN.sub(lambda letter: _PLAIN[letter[0]], lower)
 
 
 def spellings(piece: str) -> list[str]:
-    """Every way to make the choices in a phrase that has no gap."""
+    """Expand the choices in a phrase that has no gap."""
     choices = [chunk.split("|") for chunk in re.split(r"[()]", piece)]
     return list(dict.fromkeys(" ".join("".join(words).split()) for words in product(*choices)))
 
@@ -143,7 +143,7 @@ def languages() -> tuple[str, ...]:
 
 @cache
 def phrases_of(language: str) -> dict[str, list[str]]:
-    """A language's phrases by meaning. `other_script` pairs letters, to repeat each phrase in a second script."""
+    """Load a language's phrases by meaning. `other_script` pairs letters, to repeat each in a second script."""
     tables = tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
     other_script = {ord(pair[0]): pair[1] for pair in tables.pop("other_script", "").split()}
     return {
@@ -155,7 +155,7 @@ def phrases_of(language: str) -> dict[str, list[str]]:
 
 @cache
 def vocabulary_of(language: str) -> Vocabulary[Meaning]:
-    """With English, which turns up in the billing mail of every language."""
+    """Build a language's vocabulary, with English, which turns up in the billing mail of every language."""
     return Vocabulary(
         (cast(Meaning, meaning) if meaning.endswith(".none") else MEANINGS[meaning], phrase)  # No hit means none.
         for code in dict.fromkeys([language, "en"])
@@ -166,7 +166,7 @@ def vocabulary_of(language: str) -> Vocabulary[Meaning]:
 
 
 def detect_language(text: str) -> str:
-    """The language with the most of its own words in the text, and English when there are none."""
+    """Return the language with the most of its own words in the text, or English when there are none."""
     counts = Counter(hit.key for hit in _common_words().find_all(text[:1500]))
     # Other languages borrow English footers and product names; English mail borrows nothing back.
     return max(["en", *counts], key=lambda code: counts[code] * (1 if code == "en" else 2))

@@ -48,7 +48,7 @@ def calendar_day(year: int, month: int, day: int) -> date | None:
 
 
 def written_dates(text: str, language: str | None) -> list[Found[WrittenDate]]:
-    """Where shapes overlap, as in `Qty 1 March 5, 2026`, one with a year wins, and then the earlier shape."""
+    """Find date shapes. Of overlaps (`Qty 1 March 5, 2026`), one with a year wins, and then the earlier shape."""
     found = [
         *(_with_counters(text) if MONTH_COUNTER.search(text) else ()),
         *_numeric(text, language),
@@ -104,7 +104,7 @@ def _counter_shape() -> re.Pattern[str]:
 
 
 def _with_counters(text: str) -> Iterator[Found[WrittenDate]]:
-    """2026年3月14日, 令和8年3月14日, 3월 14일."""
+    """Yield dates written as 2026年3月14日, 令和8年3月14日 or 3월 14일."""
     for match in _counter_shape().finditer(text):
         year = _full_year(match["year"])
         if match["era"]:
@@ -145,7 +145,7 @@ def _three_numbers(first: str, middle: str, last: str, mark: str, language: str 
 
 @cache
 def _named_shapes() -> tuple[re.Pattern[str], ...]:
-    """Each is a lookahead, so that a word which turns out to be no month hides no date behind it."""
+    """Compile the shapes with a month name, as lookaheads, so that a word which is no month hides no date."""
     of = f"(?:{any_of(in_any_language('of'))} )?"
     month = r"(?P<month>[^\W\d_\u2e80-\uffff]{3,12}+)"
     day = r"(?<![\d$€£¥#])(?<!\d[.,:])(?P<day>\d\d?)"
@@ -171,7 +171,7 @@ def _with_month_names(text: str, language: str | None) -> Iterator[Found[Written
 
 @lru_cache(maxsize=4096)
 def _may_be_month(word: str, language: str | None) -> bool:
-    """The shapes are slow to try at every letter, so they are tried only around such words."""
+    """Whether a word names a month. The shapes are slow, so they are tried only around such words."""
     word = "".join(words_of(word))
     return bool(month_number(word, language) or month_number(word))
 

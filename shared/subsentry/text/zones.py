@@ -33,7 +33,7 @@ OTHER_NAMES = {
 
 
 def find_zone(text: str) -> str | None:
-    """From a zone's name in any case, its city alone, or an offset such as UTC+8."""
+    """Find a time zone by its name in any case, its city alone, or an offset such as UTC+8."""
     name = text.strip().casefold()
     offset = OFFSET.fullmatch(name)
     if not offset:
@@ -45,7 +45,7 @@ def find_zone(text: str) -> str | None:
 
 
 def _zone_within(text: str) -> str | None:
-    """`I'm in Berlin`, `我在上海`."""
+    """Find the zone in a sentence such as `I'm in Berlin` or `我在上海`."""
     place = re.sub(r"^(?:i'?m|i am|i live|we're|ich (?:bin|wohne)) in |^in |^我?住?在|(?:市|时间|時間|です)$", "", text)
     return find_zone(place) if place != text else None
 

@@ -9,7 +9,7 @@ from functools import cache
 from subsentry.catalogue.services import find_service
 from subsentry.importers.lists.words import is_blank, key, length_stated, period_stated, says, table
 from subsentry.model import Period
-from subsentry.reading.formats.tables import Cell, Line
+from subsentry.reading.formats.tables import Line
 from subsentry.text.currencies import currencies
 from subsentry.text.durations import find_periods
 from subsentry.text.names import words_of
@@ -17,20 +17,7 @@ from subsentry.text.names import words_of
 NAMES = ("subscription", "name", "vendor", "item")
 DATES = ("next", "due", "last", "start")
 # "Renewal price" is a price, and "Renewal period" a period.
-PRECEDENCE = (
-    "notes",
-    "other",
-    "foreign",
-    "notice",
-    "auto",
-    "currency",
-    "price",
-    "period",
-    "last",
-    "start",
-    "status",
-    *DATES[:2],
-)
+PRECEDENCE = "notes other foreign notice auto currency price period last start status next due".split()
 MAX_TITLE_LENGTH = 60
 
 
@@ -55,12 +42,12 @@ class Sheet:
         return [column for role in roles for column in self.columns if column.role == role]
 
     def text(self, line: Line, *roles: str) -> str:
-        """From the first of these columns that is filled in."""
+        """Return a line's text in the first filled column with one of these roles."""
         return next((text for column in self.having(*roles) if (text := line.at(column.index).text)), "")
 
     @property
     def language(self) -> str:
-        """Other languages borrow English titles, but English borrows none."""
+        """The titles' commonest language other than English, if any: others borrow from it, but it borrows none."""
         counts = Counter(column.language for column in self.columns if column.language != "en")
         return max(counts, key=counts.__getitem__, default="en")
 
@@ -70,7 +57,7 @@ def columns_of(header: Line) -> list[Column]:
 
 
 def by_content(column: Column, lines: Sequence[Line]) -> Column:
-    """Under "Renewal" may stand a date, "Automatic" or "Yearly"."""
+    """Correct a column's role by its cells: under "Renewal" may stand a date, "Automatic" or "Yearly"."""
     texts = [text for line in lines if not is_blank(text := line.at(column.index).text)]
     if not texts or column.role not in ("next", "due", "period"):
         return column
@@ -85,7 +72,7 @@ def by_content(column: Column, lines: Sequence[Line]) -> Column:
 
 
 def is_list(sheet: Sheet) -> bool:
-    """Names and prices alone could be a stock list or a bank statement: something must say that they recur."""
+    """Whether a sheet lists subscriptions. Unless something recurs, it could be a stock list or bank statement."""
     has = sheet.having
     if has("foreign") and not (has("subscription") or (has("next") and has("period"))):
         return False
@@ -106,7 +93,7 @@ def is_list(sheet: Sheet) -> bool:
 
 
 def mark_in(text: str) -> str | None:
-    """A currency that stands as a word or sign of its own: `Price (EUR)`, `US$`, `料金(円)`."""
+    """Return a currency that stands as a word or sign of its own: `Price (EUR)`, `US$`, `料金(円)`."""
     marks = currencies().marks
     words = [text, *re.findall(r"[^\s\d()\[\]/,:_-]+", text), *re.findall(r"[$€£¥₹₩]", text)]
     found = [marks[word] for word in words if word in marks]
@@ -115,7 +102,7 @@ def mark_in(text: str) -> str | None:
 
 def _recurs(sheet: Sheet) -> bool:
     prices = sheet.having("price")
-    cells: list[Cell] = [line.at(column.index) for line in sheet.lines for column in prices]
+    cells = [line.at(column.index) for line in sheet.lines for column in prices]
     return bool(sheet.having("period") or any(c.period for c in prices) or any(find_periods(c.text) for c in cells))
 
 
@@ -156,7 +143,7 @@ def _titles() -> dict[str, tuple[str, str]]:
 
 @cache
 def _parts() -> list[tuple[str, str, str]]:
-    """Chinese and Japanese put no spaces around a word."""
+    """List the words that name a column within a title, padded with spaces except in Chinese and Japanese."""
     return [
         (key(word) if language in ("zh", "ja") else f" {' '.join(words_of(word))} ", role, language)
         for role in PRECEDENCE

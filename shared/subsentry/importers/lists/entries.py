@@ -29,11 +29,8 @@ class Entries:
         for line in sheet.lines:
             if _has_ended(sheet, line):
                 continue
-            if (
-                not sheet.text(line, *NAMES)
-                and sheet.text(line, "price")
-                and re.search(r"\d", sheet.text(line, *DATES))
-            ):
+            has_terms = sheet.text(line, "price") and re.search(r"\d", sheet.text(line, *DATES))
+            if has_terms and not sheet.text(line, *NAMES):
                 self.problems.append(_("Line {line} has no name and was left out.", line=line.number))
             if not _is_subscription(sheet, line):
                 continue
@@ -80,7 +77,7 @@ class Entries:
         )
 
     def _length(self, sheet: Sheet, line: Line, role: str) -> Period | None:
-        """A bare number counts the unit in its column's title: "Notice (days)"."""
+        """Read a period or notice column. A bare number counts the unit in the title: "Notice (days)"."""
         for column in sheet.having(role):
             text = line.at(column.index).text
             if is_blank(text) or says(text, "no"):
@@ -92,21 +89,21 @@ class Entries:
                 length = readers[0](text) or readers[1](text)
             if length and is_plausible(length):
                 return length
-            self._unread(line, text)
+            self._report_unread(line, text)
         return None
 
     def _period(self, sheet: Sheet, line: Line) -> Period | None:
-        """SubTrackr writes every three months as `Monthly` and `3`."""
+        """Read the billing period, times any count column: SubTrackr writes quarterly as `Monthly` and `3`."""
         unit, times = self._length(sheet, line, "period"), sheet.text(line, "count")
         if not unit or is_blank(times) or times == "0":
             return unit
         if (count := _count(times)) and is_plausible(period := Period(unit.count * count, unit.unit)):
             return period
-        self._unread(line, times)
+        self._report_unread(line, times)
         return None
 
     def _cost(self, sheet: Sheet, line: Line) -> tuple[Money | None, Period | None, str]:
-        """Of several prices, such as a monthly and a yearly one, that which is billed."""
+        """Return the price, its period and its quote. Of a monthly and a yearly price, take the one billed."""
         period = self._period(sheet, line)
         filled = [column for column in sheet.having("price") if not is_blank(line.at(column.index).text)]
         if not filled:
@@ -127,7 +124,7 @@ class Entries:
         amount = values.amount_in(cell, currency)
         amount = amount if amount is not None and is_plausible(Money(amount, currency or "")) else None
         if amount is None or (not marks and not is_blank(stated)):
-            self._unread(line, cell.text if amount is None else stated)
+            self._report_unread(line, cell.text if amount is None else stated)
             return None
         if currency:
             return Money(amount, currency)
@@ -166,14 +163,14 @@ class Entries:
             return _renewal_after(day, period) if day and period and is_past else day, f"{column.title}: {text}"
         return None, ""
 
-    def _unread(self, line: Line, text: str) -> None:
+    def _report_unread(self, line: Line, text: str) -> None:
         self.problems.append(
             _("Line {line}: “{value}” was not understood and stays unknown.", line=line.number, value=text)
         )
 
 
 def _renewal_after(paid: date, period: Period) -> date:
-    """The ledger counts on from the date given, so 28 February must not stand in for the 31st."""
+    """Return the next renewal, or `paid` if a short month clips it: the ledger would count on from the 28th."""
     following = period.after(paid)
     return paid if period.months and following.day != paid.day else following
 
@@ -188,7 +185,7 @@ def _filled(text: str) -> str | None:
 
 
 def _is_subscription(sheet: Sheet, line: Line) -> bool:
-    """Not a total, a heading or footnote that stands alone, or the header again."""
+    """Whether a line is an entry, and not a total, a lone heading or footnote, or the header again."""
     name = sheet.text(line, *NAMES)
     if not words_of(name) or name == sheet.text(sheet.header, *NAMES):
         return False
@@ -206,18 +203,18 @@ def _has_ended(sheet: Sheet, line: Line) -> bool:
         any(says(text, "ended") or says(text, "once") for text in texts)
         or says(sheet.text(line, "active"), "no")
         or says(sheet.text(line, "cancelled"), "yes")
-        or _tells_of_an_end(sheet.text(line, "notes"))
+        or _says_ended(sheet.text(line, "notes"))
     )
 
 
-def _tells_of_an_end(note: str) -> bool:
-    """`Cancelled`, or `cancelled June 26`. An `expired card` or a `cancelled?` must not hide a live plan."""
+def _says_ended(note: str) -> bool:
+    """Whether a note is like `cancelled June 26`. An `expired card` or `cancelled?` must not hide a live plan."""
     first, _space, rest = note.partition(" ")
     return says(first, "ended") and "?" not in note and (not rest or (len(rest) <= 20 and rest[-1].isdigit()))
 
 
 def _is_shifted(sheet: Sheet, line: Line) -> bool:
-    """An unquoted `9,99` in a file parted by commas puts every later value under the wrong title."""
+    """Whether an unquoted `9,99` in a comma-separated file has put every later value under the wrong title."""
     if len(line.cells) <= len(sheet.header.cells):
         return False
     pairs = ((line.at(column.index), line.at(column.index + 1)) for column in sheet.having("price"))

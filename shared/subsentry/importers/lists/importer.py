@@ -1,4 +1,4 @@
-"""The way in: the bytes of one file, to the subscriptions that it lists."""
+"""Read the subscriptions that one file lists. The package's entry point."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import chain, islice
 from subsentry.importers.lists.columns import NAMES, Sheet, by_content, columns_of, is_list
 from subsentry.importers.lists.entries import Entries
 from subsentry.importers.lists.own import own_language, own_sheet
-from subsentry.importers.lists.wallos import is_wallos, mended
+from subsentry.importers.lists.wallos import is_wallos, repaired
 from subsentry.model import Finding, Settings, _
 from subsentry.reading.document import Document, Unreadable
 from subsentry.reading.formats.tables import Line, sheets_in, table_suffix
@@ -15,7 +15,7 @@ from subsentry.reading.formats.tables import Line, sheets_in, table_suffix
 MAX_SUBSCRIPTIONS = 1000
 # Room for the cancelled ones, headings and totals.
 MAX_LINES = 5 * MAX_SUBSCRIPTIONS
-LINES_ABOVE_HEADER = 20
+MAX_LINES_ABOVE_HEADER = 20
 # Enough to show what a column holds.
 SAMPLE_LINES = 200
 TOO_MANY = _("It lists more than the limit of {limit} subscriptions.", limit=MAX_SUBSCRIPTIONS)
@@ -29,7 +29,7 @@ class Listing:
 
 
 def read_list(data: bytes, name: str, settings: Settings) -> Listing | None:
-    """None for a file that is no table. A table of something else has neither findings nor problems."""
+    """Read a list, or return None if the file is no table. Any other table gives no findings and no problems."""
     suffix = table_suffix(data, name)
     if not suffix:
         return None
@@ -59,7 +59,7 @@ def _listing(data: bytes, name: str, suffix: str, settings: Settings) -> Listing
 
 def _lists(sheets: Iterator[Iterator[Line]]) -> Iterator[Sheet]:
     for lines in sheets:
-        top = list(islice(lines, LINES_ABOVE_HEADER))
+        top = list(islice(lines, MAX_LINES_ABOVE_HEADER))
         roles = [len({column.role for column in columns_of(line)}) for line in top]
         if max(roles, default=0) < 2:
             continue
@@ -76,5 +76,5 @@ def _lists(sheets: Iterator[Iterator[Line]]) -> Iterator[Sheet]:
 
 
 def _sheet(header: Line, below: list[Line]) -> Sheet:
-    body = list(mended(header, below)) if is_wallos(header) else below
+    body = list(repaired(header, below)) if is_wallos(header) else below
     return Sheet(header, [by_content(column, body[:SAMPLE_LINES]) for column in columns_of(header)], body)

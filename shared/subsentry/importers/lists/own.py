@@ -1,4 +1,4 @@
-"""The first sheet of Subsentry's own workbook, in any of its languages, put as any other list would put it."""
+"""Convert the first sheet of Subsentry's own workbook, in any of its languages, to an ordinary list."""
 
 import re
 import unicodedata
@@ -35,7 +35,7 @@ def own_language(header: Line) -> str | None:
 def own_sheet(header: Line, lines: Iterable[Line], language: str) -> Sheet:
     tr = translator_for(language)
     places = {key(cell.text): index for index, cell in enumerate(header.cells)}
-    indexes = {role: places[key(_said(tr, title))] for title, role in TITLES.items()}
+    indexes = {role: places[key(_localise(tr, title))] for title, role in TITLES.items()}
     rows = [Line(line.number, _plain({role: line.at(at) for role, at in indexes.items()}, tr)) for line in lines]
     columns = [Column(index, role, role, language) for index, role in enumerate(ROLES)]
     return Sheet(Line(header.number, tuple(map(Cell, ROLES))), columns, rows)
@@ -44,22 +44,22 @@ def own_sheet(header: Line, lines: Iterable[Line], language: str) -> Sheet:
 def _plain(cells: dict[str, Cell], tr: Translator) -> tuple[Cell, ...]:
     unknown = _keys(tr.language, "UNKNOWN", "Not stated")
     cells = {role: Cell() if key(cell.text) in unknown and role != "name" else cell for role, cell in cells.items()}
-    parts = [part.strip() for part in cells["plan"].text.split(_said(tr, ", "))]
-    via = re.compile(re.escape(_said(tr, "via {name}", name="NAME")).replace("NAME", "(.+)"))
+    parts = [part.strip() for part in cells["plan"].text.split(_localise(tr, ", "))]
+    via = re.compile(re.escape(_localise(tr, "via {name}", name="NAME")).replace("NAME", "(.+)"))
     fillers = _keys(tr.language, "Free trial", *map(str.strip, FILLERS.split(",")))
     lapsed = key(cells["status"].text) in _keys(tr.language, "Lapsed?")
     cells |= {
         "plan": Cell(", ".join(part for part in parts if key(part) not in fillers and not via.fullmatch(part))),
         "via": Cell(next((match[1] for part in parts if (match := via.fullmatch(part))), "")),
-        "status": Cell("lapsed" if lapsed else "trial" if _said(tr, "Free trial") in parts else ""),
+        "status": Cell("lapsed" if lapsed else "trial" if _localise(tr, "Free trial") in parts else ""),
     }
     return tuple(cells[role] for role in ROLES)
 
 
-def _said(tr: Translator, text: str, **values: str) -> str:
+def _localise(tr: Translator, text: str, **values: str) -> str:
     return unicodedata.normalize("NFKC", tr(Phrase(text, values)))
 
 
 @cache
 def _keys(language: str, *texts: str) -> frozenset[str]:
-    return frozenset(key(_said(translator_for(language), text)) for text in texts)
+    return frozenset(key(_localise(translator_for(language), text)) for text in texts)

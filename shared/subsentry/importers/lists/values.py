@@ -13,8 +13,7 @@ from subsentry.text.amounts import NUMBER, parse_number
 from subsentry.text.currencies import currencies
 from subsentry.text.dates import find_dates
 from subsentry.text.durations import find_periods
-from subsentry.text.locale import MONTH_FIRST_COUNTRIES, UNDECIDED_COUNTRIES, Locale
-from subsentry.text.spelling import spelling_of
+from subsentry.text.locale import Locale, customary_order
 from subsentry.text.written_dates import calendar_day, written_dates
 from subsentry.text.zones import country_of
 
@@ -25,20 +24,13 @@ MAX_DATE_COLUMNS = 8
 
 
 def day_orders(sheet: Sheet, timezone: str | None) -> dict[Column, bool | None]:
-    """Whether the day comes first. A column's own dates decide, then the other columns', then the custom."""
+    """Return whether each date column is day-first: by its own dates, else other columns', else local custom."""
     columns = sheet.having(*DATES)[:MAX_DATE_COLUMNS]
     proven = {c: _proven_orders({line.at(c.index).text for line in sheet.lines}, sheet.language) for c in columns}
     everywhere = set[bool]().union(*proven.values())
-    customary = None if everywhere else _customary_order(sheet, timezone)
+    customary = None if everywhere else customary_order("", Locale(sheet.language, country_of(timezone)))
     orders = {column: own or everywhere for column, own in proven.items()}
     return {column: True in possible if len(possible) == 1 else customary for column, possible in orders.items()}
-
-
-def _customary_order(sheet: Sheet, timezone: str | None) -> bool | None:
-    if spelling_of(sheet.language).get("day_first"):
-        return True
-    country = country_of(timezone) if timezone else None
-    return None if not country or country in UNDECIDED_COUNTRIES else country not in MONTH_FIRST_COUNTRIES
 
 
 def _proven_orders(texts: Iterable[str], language: str) -> set[bool]:
@@ -56,7 +48,7 @@ def day_in(text: str, language: str, day_first: bool | None) -> date | None:
 
 
 def amount_in(cell: Cell, currency: str | None) -> Decimal | None:
-    """Without its sign, as some lists write what they spend as a minus."""
+    """Return a cell's amount without its sign, as some lists write what they spend as a minus."""
     if cell.number is not None:
         return abs(cell.number)
     if says(cell.text, "free"):
@@ -73,7 +65,7 @@ def amount_in(cell: Cell, currency: str | None) -> Decimal | None:
 
 
 def marks_of(cell: Cell, column: Column, stated: str) -> list[str]:
-    """The closest first. A currency column outranks a number format, which is often only the program's default."""
+    """List a price's currency marks, closest first. A currency column beats a number format, often a mere default."""
     texts = (_without_periods(cell.text), stated.upper() if stated.upper() in currencies().codes else stated, cell.unit)
     return [mark for mark in (*map(mark_in, texts), column.mark) if mark]
 

@@ -1,4 +1,4 @@
-"""Wallos escapes its text for HTML, and writes its CSV without quotes."""
+"""Repair Wallos exports, whose text is escaped for HTML and whose CSV has no quotes."""
 
 import html
 import re
@@ -17,7 +17,7 @@ def is_wallos(header: Line) -> bool:
     return {cell.text.lower() for cell in header.cells} >= OWN_TITLES
 
 
-def mended(header: Line, lines: Iterable[Line]) -> Iterator[Line]:
+def repaired(header: Line, lines: Iterable[Line]) -> Iterator[Line]:
     titles = [cell.text.lower() for cell in header.cells]
     for line in _joined(lines, titles):
         cells = _fitted(list(line.cells), titles)
@@ -25,7 +25,7 @@ def mended(header: Line, lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _joined(lines: Iterable[Line], titles: list[str]) -> Iterator[Line]:
-    """A line break in a note cuts a record short, and the next line goes on with it."""
+    """Join the lines of a record that a line break in a note has cut."""
     number, cells = 0, list[Cell]()
     for line in lines:
         number = number if cells else line.number
@@ -39,7 +39,7 @@ def _joined(lines: Iterable[Line], titles: list[str]) -> Iterator[Line]:
 
 
 def _fitted(cells: list[Cell], titles: list[str]) -> list[Cell]:
-    """Stray commas are in the name, before the price or in the notes. The date and the price show which."""
+    """Merge cells split by commas in the name, before the price or in the notes. The date and price show where."""
     for title, shape, into in (("next payment", DATE, "name"), ("price", PRICE, "paid by")):
         at, start = titles.index(title), titles.index(into)
         spare = range(len(cells) - len(titles) + 1)

@@ -32,7 +32,7 @@ def store_named(text: str) -> str | None:
 
 
 def period_stated(text: str) -> Period | None:
-    """`Monthly`, `every 2 weeks`, `€9 per month`, `Jahr`."""
+    """Return the period in a text such as `Monthly`, `every 2 weeks`, `€9 per month` or `Jahr`."""
     return _period_words().get(key(text)) or next((found.value for found in find_periods(text)), None)
 
 

@@ -1,4 +1,4 @@
-"""Bytes to text, for files that declare no charset. Mail declares its own, and the MIME parser decodes it."""
+"""Decode files that declare no charset. Mail declares its own, and the MIME parser decodes it."""
 
 # What Windows, Excel and mail programs save in, for the languages that Subsentry reads. A wider choice misreads more.
 LIKELY = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]

@@ -1,4 +1,4 @@
-"""What kind of file some bytes are: told by their content first, and by their name second."""
+"""Detect a file's format, by its content first and its name second."""
 
 import codecs
 import re
@@ -57,7 +57,7 @@ def refuse_outlook_store(start: bytes, name: str) -> None:
 
 
 def bare_mail(data: bytes) -> bytes:
-    """A mail without what an editor or a mailbox did to it on saving."""
+    """Undo what an editor or a mailbox did to a mail on saving: UTF-16, line ends, a BOM or a separator line."""
     if data.startswith(UTF_16):
         data = data.decode("utf-16", "replace").encode()
     if data.find(b"\n", 0, SAMPLE) < 0:

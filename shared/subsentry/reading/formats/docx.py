@@ -1,4 +1,4 @@
-"""Word documents to rows."""
+"""Lay out a Word document as rows."""
 
 import re
 import zipfile
@@ -24,7 +24,7 @@ CHUNK = 64 * 1024
 
 
 def docx_rows(data: bytes, budget: Budget) -> list[Row]:
-    """The body, then its headers, footers and footnotes."""
+    """Return the rows of the body, then those of its headers, footers and footnotes."""
     page = _Page(budget)
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:

@@ -1,4 +1,4 @@
-"""HTML to the rows that its reader would see."""
+"""Lay out HTML as the rows that its reader would see."""
 
 import re
 from collections.abc import Callable
@@ -60,7 +60,7 @@ class _Page:
         }
 
     def walk(self, node: LexborNode | None) -> None:
-        """With a stack of its own, since mail nests deeper than Python recurses."""
+        """Lay out a node and its later siblings, with an explicit stack: mail nests deeper than Python recurses."""
         stack: list[tuple[LexborNode, Closer, bool]] = []
         in_flex = False
         while node is not None or stack:
@@ -184,7 +184,7 @@ class _Page:
 
 
 def _cents(before: str, raised: str) -> str | None:
-    """Two raised digits after a whole price are its cents, as in `$34⁴⁷`. Other raised digits are a footnote."""
+    """Return two raised digits after a whole price as its cents (`$34⁴⁷`), and None for a footnote's digits."""
     price = before.rstrip()
     if len(raised) != 2 or not raised.isdigit():
         return None

@@ -1,4 +1,4 @@
-"""HTML made safe to parse. The parser follows the standard, whose time grows with the square of what is left open."""
+"""Make HTML safe to parse. The standard's algorithm takes time with the square of the tags left open."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ REOPENED = frozenset("b big code em font i nobr s small strike strong tt u".spli
 MAX_UNALIKE = 4
 MAX_DEPTH = 1000
 FEW_TAGS = 1500
-# Beside a tag of a Word document, which needs no tree.
+# The cost of an HTML tag, relative to a tag of a Word document, which needs no tree.
 TAG_WEIGHT = 4
 MAX_ATTRIBUTES_LENGTH = 4000
 ATTRIBUTE = re.compile(r"""[^\s=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
@@ -39,7 +39,7 @@ def limit_nesting(html: str, budget: Budget) -> str:
 
 
 class _Flattener:
-    """Like a browser, stops nesting somewhere, and keeps the text."""
+    """Drops tags nested beyond `MAX_DEPTH` and keeps their text, as a browser does."""
 
     def __init__(self) -> None:
         self._open = Counter[str]()
@@ -49,11 +49,9 @@ class _Flattener:
     def tag(self, tag: re.Match[str]) -> str:
         name = tag["name"].lower()
         if name in HARMLESS or (self._close(name) if tag["end"] else self._start(name)):
-            return f"<{name}>" if name in REOPENED and not tag["end"] and self._is_piled(name) else _shortened(tag)
+            is_piled = name in REOPENED and not tag["end"] and self._open[name] > MAX_UNALIKE
+            return f"<{name}>" if is_piled else _shortened(tag)
         return "<br>" if name in BLOCKS else ""
-
-    def _is_piled(self, name: str) -> bool:
-        return self._open[name] > MAX_UNALIKE
 
     def _start(self, name: str) -> bool:
         if self._depth >= MAX_DEPTH:
@@ -74,7 +72,7 @@ class _Flattener:
 
 
 def _shortened(tag: re.Match[str]) -> str:
-    """The parser compares each attribute with all before it."""
+    """Cut a very long tag to `MAX_ATTRIBUTES`, since the parser compares each attribute with all before it."""
     if len(tag["attributes"]) <= MAX_ATTRIBUTES_LENGTH:
         return tag[0]
     attributes = [match[0] for match in islice(ATTRIBUTE.finditer(tag["attributes"]), MAX_ATTRIBUTES + 1)]

@@ -1,4 +1,4 @@
-"""PDF to rows. Text comes in the order it was drawn, so rows are rebuilt from where each word stands."""
+"""Lay out a PDF as rows. Text comes in the order it was drawn, so rows are rebuilt from where each word stands."""
 
 import re
 import sys
@@ -24,7 +24,7 @@ HYPHENS = str.maketrans(dict.fromkeys(LINE_END_HYPHENS, "-"))
 SAME_LINE = 0.4
 CELL_GAP = 0.8
 DEFLATED_STREAM = re.compile(rb"stream\r?\n(?=[\x08\x18(8HXhx])")
-BEST_PACKING, MAX_DICTIONARY_LENGTH, STEP = 1032, 1000, 16 * 1024
+MAX_DEFLATE_RATIO, MAX_DICTIONARY_LENGTH, STEP = 1032, 1000, 16 * 1024
 
 
 class Word(NamedTuple):
@@ -53,11 +53,12 @@ def pdf_rows(data: bytes, budget: Budget) -> list[Row]:
 
 
 def _check_inflation(data: bytes) -> None:
-    """PDFium unpacks a stream whole, and ends the process if that is too much. It leaves pictures packed."""
-    if len(data) * BEST_PACKING <= limits.MAX_UNZIPPED_BYTES:
+    """Refuse a PDF whose streams unpack to too much: PDFium unpacks each whole, and would end the process."""
+    if len(data) * MAX_DEFLATE_RATIO <= limits.MAX_UNZIPPED_BYTES:
         return
     size = 0
     for start in DEFLATED_STREAM.finditer(data):
+        # PDFium leaves pictures packed.
         if b"/Image" in data[max(0, start.start() - MAX_DICTIONARY_LENGTH) : start.start()].rpartition(b" obj")[2]:
             continue
         inflater, at = zlib.decompressobj(), start.end()

@@ -1,4 +1,4 @@
-"""Plain text to rows."""
+"""Lay out plain text as rows and links."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ def plain_rows(text: str) -> list[Row]:
 
 
 def plain_links(text: str) -> list[Link]:
-    """Each address, with the words that lead up to it on its line or the line above."""
+    """Return each URL, with the words that lead up to it on its line or the line above."""
     links = []
     end = 0
     for url in URL.finditer(text):

@@ -22,7 +22,7 @@ MAX_WORD_LENGTH = 1000
 
 
 def clean(text: str) -> str:
-    """One trimmed, normalised line."""
+    """Return a text as one trimmed, normalised line."""
     text = " ".join(text.split())
     if text.isascii() and text.isprintable():
         return text
@@ -40,7 +40,7 @@ def _normalised(word: str) -> str:
 
 
 def split_cells(line: str) -> Row:
-    """A line of fixed-width text, whose columns are set apart by tabs or runs of spaces."""
+    """Split a line of fixed-width text into cells, at tabs or runs of spaces."""
     return tuple(filter(None, map(clean, GAP.split(line))))
 
 
@@ -59,7 +59,7 @@ class Grid:
             self._cell_starts[-1].append(len(self.rows))
 
     def close_row(self) -> None:
-        """Cells that hold whole tables or long passages only lay out the page, and stay one under another."""
+        """Join a table row's cells, unless they hold tables or long passages and so only lay out the page."""
         self.next_cell()
         spans = list(pairwise(self._cell_starts.pop()))
         if len(spans) < 2 or any(end - start > MAX_CELL_LINES for start, end in spans):

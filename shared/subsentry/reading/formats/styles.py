@@ -34,7 +34,7 @@ class StyleSheet:
                         self._rules[key] = [*self._rules.get(key, ())[-8:], (order, kept)]
 
     def look(self, tag: str, attributes: dict[str, str | None]) -> str | None:
-        """`hidden`, `raised`, `pre`, `right`, `block`, `flex`, `row` or `cell`; None if styles change nothing."""
+        """Return `hidden`, `raised`, `pre`, `right`, `block`, `flex`, `row` or `cell`; None if no style matters."""
         if "hidden" in attributes:
             return "hidden"
         inline = attributes.get("style") or ""
@@ -49,7 +49,7 @@ class StyleSheet:
 
 
 def _unconditional_rules(css: str) -> Iterator[tuple[str, str]]:
-    """Rules inside `@media` are for phones or print, and are passed over."""
+    """Yield each rule's selectors and declarations, skipping `@media` rules, which are for phones or print."""
     depth = 0
     selectors = before = ""
     for piece in BRACE.split(COMMENT.sub("", css[:MAX_CSS_LENGTH])):
@@ -90,7 +90,8 @@ def _look(declarations: str) -> str | None:
 
 
 def _is_hidden(style: Style) -> bool:
-    """Struck-through text counts: it is the price that is not charged. A font size of 0 does not: layouts use it."""
+    """Whether a style hides text, or strikes it through as a price that is not charged."""
+    # A font size of 0 does not count: layouts use it.
     flat = ZERO.fullmatch(style.get("max-height", "")) or ZERO.fullmatch(style.get("height", ""))
     return bool(
         style.get("display") == "none"

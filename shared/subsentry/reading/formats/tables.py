@@ -7,7 +7,6 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -18,7 +17,7 @@ from zipfile import ZipFile
 
 from subsentry.model import _
 from subsentry.reading import limits
-from subsentry.reading.document import Unreadable
+from subsentry.reading.document import Unreadable, refusing_damage
 from subsentry.reading.formats.charsets import decode
 from subsentry.reading.formats.layout import COLOUR_CODE
 from subsentry.reading.formats.rows import clean
@@ -59,7 +58,7 @@ class Line:
 
 
 def table_suffix(data: bytes, name: str) -> str | None:
-    """The type of a file that may hold a table. Every mail passes here, so this parses nothing."""
+    """Return the type of a file that may hold a table. Every mail passes here, so this parses nothing."""
     if data.startswith(b"PK\x03\x04"):
         is_workbook = b"xl/workbook" in data and b"word/document" not in data
         return ".xlsx" if is_workbook or name.lower().endswith(".xlsx") else None
@@ -67,7 +66,7 @@ def table_suffix(data: bytes, name: str) -> str | None:
 
 
 def sheets_in(data: bytes, suffix: str) -> Iterator[Iterator[Line]]:
-    """The lines that are not empty, sheet by sheet, and read only as far as they are asked for."""
+    """Return each sheet's non-empty lines, read lazily."""
     limits.check_size(len(data))
     if suffix == ".xlsx":
         return _workbook(data)
@@ -109,14 +108,14 @@ def _delimited(text: str) -> Iterator[Line]:
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each with the number of the line that it starts on."""
+    """Yield each CSV record with the number of the line that it starts on."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     for row in filter(any, reader):
         yield reader.line_num - "".join(row).count("\n"), row[:MAX_COLUMNS]
 
 
 def _regularity(text: str, separator: str) -> tuple[int, int]:
-    """The true separator cuts a header's words apart, and cuts most lines alike."""
+    """Score a candidate separator. The true one cuts a header's words apart, and cuts most lines alike."""
     sample = text[: csv.field_size_limit() // 2]
     rows = [row for _number, row in islice(_records(sample, separator), SAMPLE_LINES) if len(row) > 1]
     widths = Counter(map(len, rows))
@@ -125,7 +124,7 @@ def _regularity(text: str, separator: str) -> tuple[int, int]:
 
 
 def _json(text: str) -> Iterator[Line]:
-    """An array of objects, bare or under `subscriptions`. Lines count the objects."""
+    """Yield a line of keys, then a line for each object of an array, bare or under `subscriptions`."""
     limits.check_cells(sum(map(text.count, ",[{")))
     try:
         value = json.loads(text, parse_int=float)
@@ -143,7 +142,7 @@ def _workbook(data: bytes) -> Iterator[Iterator[Line]]:
     from openpyxl import load_workbook  # slow to import
 
     warnings.filterwarnings("ignore", module="openpyxl")  # It warns of styles and extensions, which are not read.
-    with _refusing_damage():
+    with refusing_damage(DAMAGED):
         limits.check_unzipped_size(sum(entry.file_size for entry in ZipFile(io.BytesIO(data)).infolist()))
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     return (_sheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible")
@@ -152,7 +151,7 @@ def _workbook(data: bytes) -> Iterator[Iterator[Line]]:
 def _sheet(sheet: Any) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some programs state them wrongly.
     count = 0
-    with _refusing_damage():
+    with refusing_damage(DAMAGED):
         for number, row in enumerate(sheet.iter_rows(max_row=MAX_ROWS), 1):
             if row:
                 limits.check_cells(count := count + len(row))
@@ -162,13 +161,3 @@ def _sheet(sheet: Any) -> Iterator[Line]:
 @lru_cache(maxsize=256)
 def _unit(number_format: str | None) -> str:
     return "".join(map("".join, FORMAT_PARTS.findall((number_format or "")[:MAX_CELL_LENGTH].partition(";")[0])))
-
-
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except Unreadable:
-        raise
-    except Exception as error:  # openpyxl raises whatever the damage happens to cause.
-        raise Unreadable(DAMAGED) from error

@@ -1,1 +1,1 @@
-"""One mail to its documents: MIME, forwards, Outlook and Apple Mail files. Start at `documents.py`."""
+"""Read one mail into documents: MIME, forwards, Outlook and Apple Mail files. Start at `documents.py`."""

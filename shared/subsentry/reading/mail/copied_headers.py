@@ -57,7 +57,7 @@ def _line(row: Row) -> str:
 
 
 def _opener(line: str) -> tuple[str | None, str]:
-    """The kind of an opening line such as `--- Forwarded message ---`, and what is left on that line."""
+    """Return the kind of an opening line such as `--- Forwarded message ---`, and the rest of that line."""
     openers = vocabulary().openers
     line = line.replace("\t", " ")
     if not line.startswith(("--", "——")):
@@ -75,7 +75,8 @@ def _split_label(line: str) -> tuple[str, str]:
 
 
 def _labelled(line: str, opened: bool) -> tuple[str, str]:
-    """NetEase sets its header as a table without colons. Receipts do too, so that needs an opening line."""
+    """Split a line into label and value. After an opening line, a table's cell border counts as the colon."""
+    # NetEase sets its header as a table without colons. Receipts do too, hence the need for an opening line.
     label, value = _split_label(line)
     if label in vocabulary().fields or not opened:
         return label, value
@@ -83,7 +84,7 @@ def _labelled(line: str, opened: bool) -> tuple[str, str]:
 
 
 def _unglued(line: str) -> list[str]:
-    """Yahoo's plain text runs the whole header together on one line."""
+    """Split a line at each label, since Yahoo's plain text runs the whole header together."""
     starts = [match.start() for match in vocabulary().any_label.finditer(line)]
     if len(starts) < 3 or starts[0] != 0:
         return [line]
@@ -91,7 +92,7 @@ def _unglued(line: str) -> list[str]:
 
 
 def _read_fields(rows: Sequence[Row], header: CopiedHeader, first_line: str) -> CopiedHeader:
-    """Rows have no blank lines, so the header ends where a field repeats or no further label comes."""
+    """Fill in a header's fields. Rows have no blank lines, so it ends where a field repeats or no label follows."""
     words = vocabulary()
     following = enumerate(map(_line, rows[header.end : header.end + MAX_LINES]), header.end + 1)
     last = ""
@@ -103,7 +104,7 @@ def _read_fields(rows: Sequence[Row], header: CopiedHeader, first_line: str) -> 
             if _opener(line)[0] or (name in header.fields and name != "other") or len(wrapped) > MAX_WRAPPED_LINES:
                 return header
             if name is None:
-                if not last and not header.fields and (":" not in line and line.strip(DECORATION)):
+                if not header.fields and ":" not in line and line.strip(DECORATION):
                     return header
                 wrapped.append(line)
                 continue
@@ -116,7 +117,7 @@ def _read_fields(rows: Sequence[Row], header: CopiedHeader, first_line: str) -> 
 
 
 def _attribution(rows: Sequence[Row], start: int) -> CopiedHeader | None:
-    """Some programs open a forward as they do a reply: "On <date>, <sender> wrote:", perhaps wrapped."""
+    """Read "On <date>, <sender> wrote:", perhaps wrapped. Some programs open a forward as they do a reply."""
     line, end = _line(rows[start]), start + 1
     if not line.endswith(":") and end < len(rows) and ATTRIBUTION_TIME.match(line):
         line, end = f"{line} {_line(rows[end])}", end + 1

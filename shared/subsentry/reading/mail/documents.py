@@ -1,4 +1,4 @@
-"""A parsed mail to its documents: itself, or the mails that it carries."""
+"""Turn a parsed mail into documents: itself, or the mails that it carries."""
 
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -109,13 +109,14 @@ def document_of(raw: bytes, kind: Format, name: str, original: Original, body: L
 
 def _unwrap_body(mail: Mail, body: Layout) -> tuple[Original, Layout]:
     subject = mail.header("subject")
+    label = microsoft_label(mail.header("msip_labels")) or sensitivity_label(mail.header("sensitivity"))
     outer = Original(
         rows=body.rows,
         subject=subject or None,
         sender=parse_sender(mail.header("from")),
         reply_to=parse_sender(mail.header("reply-to")).address,
         date=header_date(mail.header("date")),
-        label=_label(mail) or subject_label(subject),
+        label=label or subject_label(subject),
     )
     original = unwrap(outer)
     if not (original.forwarded and body.plain_rows):
@@ -125,10 +126,6 @@ def _unwrap_body(mail: Mail, body: Layout) -> tuple[Original, Layout]:
     if plain.sender.address and not original.sender.address:
         original = replace(plain, rows=original.rows)
     return original, replace(body, plain_rows=list(plain.rows))
-
-
-def _label(mail: Mail) -> str | None:
-    return microsoft_label(mail.header("msip_labels")) or sensitivity_label(mail.header("sensitivity"))
 
 
 def _is_bulk(mail: Mail) -> bool:
@@ -148,7 +145,7 @@ def _enclosures(mail: Mail, name: str, budget: Budget, depth: int) -> _Enclosure
             elif kind:
                 found.attach(shown, lay_out_file(part.content, kind, budget))
         except ParseError:
-            if is_mail or _is_document(part):
+            if _is_document(part):
                 found.problems.append(_attachment_problem(shown, BROKEN))
         except Unreadable as refusal:
             # The attachments of attached mails count together, and too many refuse the whole.
@@ -159,14 +156,14 @@ def _enclosures(mail: Mail, name: str, budget: Budget, depth: int) -> _Enclosure
 
 
 def _attachment_problem(name: str, cause: Phrase) -> Phrase:
-    """Only the innermost attachment is named, however deep it lies."""
+    """Describe an unreadable attachment, naming only the innermost one however deep it lies."""
     if "cause" in cause.values:
         return cause
     return _("The attachment {name} could not be read. {cause}", name=name, cause=cause)
 
 
 def _format(part: PyLazyAttachment) -> Format | None:
-    """None for what is no document: a calendar entry, a signature, a spreadsheet."""
+    """Return an attachment's format, or None if it is no document: a calendar entry, a signature, a spreadsheet."""
     name = part.filename.lower()
     if part.mimetype in SEALED_TYPES:
         raise Unreadable(_("It is encrypted."))

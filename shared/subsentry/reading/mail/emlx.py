@@ -19,7 +19,7 @@ DETACHED = "X-Apple-Content-Length"
 
 
 def without_wrapping(data: bytes, name: str) -> bytes:
-    """The plain mail. Any other file is returned as it is."""
+    """Return the mail inside an .emlx file, and any other file as it is."""
     has_list = data[-SAMPLE:].rstrip().endswith(b"</plist>")
     if not (has_list or name.lower().endswith(".emlx")):
         return data
@@ -32,7 +32,7 @@ def without_wrapping(data: bytes, name: str) -> bytes:
 
 
 def with_attachments(mail: bytes, path: Path) -> bytes:
-    """Puts back what Apple Mail moved from Messages/7.partial.emlx to Attachments/7/<number of the part>/."""
+    """Put back what Apple Mail moved from Messages/7.partial.emlx to Attachments/7/<number of the part>/."""
     folder = path.absolute().parent.parent / "Attachments" / path.name[: -len(PARTIAL)]
     room = limits.MAX_BYTES - len(mail)
     if not folder.is_dir():

@@ -12,7 +12,7 @@ FIELDS = ("from", "date", "subject", "reply_to", "to", "cc", "sensitivity", "oth
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    """The keys of each dictionary are folded."""
+    """The words of `forwards.toml`, indexed for look-up. The keys of each dictionary are folded."""
 
     prefixes: dict[str, str]
     """To `forward_prefixes` or `reply_prefixes`."""
@@ -28,7 +28,7 @@ class Vocabulary:
 
 
 def fold(words: str) -> str:
-    """Chinese programs pad labels to one width, and Turkish has two kinds of I."""
+    """Fold case, spaces and apostrophes. Chinese programs pad labels to one width; Turkish has two kinds of I."""
     return words.casefold().replace(" ", "").replace("\u0307", "").replace("’", "'")
 
 

@@ -59,7 +59,7 @@ def is_reply(subject: str | None) -> bool:
 
 
 def _intent(subject: str | None) -> tuple[str | None, str | None]:
-    """What the subject's first prefix says that the mail is, and the subject without it."""
+    """Return the kind of a subject's first prefix (forward or reply), and the subject without it."""
     if not subject:
         return None, None
     if (match := PREFIX.match(subject)) and (kind := vocabulary().prefixes.get(fold(match[2]))):
@@ -107,7 +107,7 @@ def _inner(
 
 
 def _author(text: str) -> Sender:
-    """Outlook writes "<mailing service> on behalf of <vendor>". Within one domain, the first is the vendor too."""
+    """Parse a sender, resolving Outlook's "<service> on behalf of <vendor>". In one domain, both are the vendor."""
     agent, *others = map(parse_sender, vocabulary().on_behalf.split(text, maxsplit=1))
     if not others:
         return agent

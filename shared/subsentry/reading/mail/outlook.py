@@ -1,4 +1,4 @@
-"""An Outlook .msg file, as a mail. The same file always gives the same bytes, and so the same document id."""
+"""Convert an Outlook .msg file to MIME. The same file always gives the same bytes, and so the same document id."""
 
 import codecs
 import io
@@ -15,7 +15,7 @@ from typing import Any
 from subsentry.model import _
 from subsentry.model.bounds import is_plausible
 from subsentry.reading import limits
-from subsentry.reading.document import Unreadable
+from subsentry.reading.document import Unreadable, refusing_damage
 from subsentry.reading.formats.detect import OFFICE_BINARY
 from subsentry.reading.mail.mime import parse_mail
 
@@ -49,14 +49,9 @@ def is_msg(data: bytes, name: str) -> bool:
 def msg_to_mail(data: bytes) -> bytes:
     from olefile import OleFileIO  # type: ignore[import-untyped]
 
-    try:
-        with OleFileIO(io.BytesIO(data)) as file:
-            limits.check_unzipped_size(sum(entry.size for entry in file.direntries if entry))
-            mail = _mail(_Storage(file, [], TOP_HEAD)).as_bytes()
-    except Unreadable:
-        raise
-    except Exception as error:  # The libraries raise whatever the damage happens to cause.
-        raise Unreadable(_("The Outlook message is damaged.")) from error
+    with refusing_damage(_("The Outlook message is damaged.")), OleFileIO(io.BytesIO(data)) as file:
+        limits.check_unzipped_size(sum(entry.size for entry in file.direntries if entry))
+        mail = _mail(_Storage(file, [], TOP_HEAD)).as_bytes()
     limits.check_size(len(mail))
     return mail
 

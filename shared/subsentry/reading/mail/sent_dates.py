@@ -35,7 +35,7 @@ WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
 def header_date(text: str) -> date | None:
-    """In the sender's own zone."""
+    """Return the day of a Date header, in the sender's own zone."""
     try:
         parts = parsedate_tz(text[:MAX_LENGTH])
     except (ValueError, IndexError):
@@ -44,7 +44,7 @@ def header_date(text: str) -> date | None:
 
 
 def written_date(text: str, languages: Iterable[str] = (), forwarded_on: date | None = None) -> date | None:
-    """`languages` are those that the mail program may have been set to."""
+    """Parse a date as a mail program wrote it. `languages` are those that it may have been set to."""
     text = REIWA.sub(lambda era: str(REIWA_ERA + int(era[1])), text[:MAX_LENGTH])
     text = " ".join(TIME.sub(" ", text).split())
     languages = list(languages)
@@ -68,12 +68,11 @@ def _month(word: str, languages: list[str]) -> int | None:
 
 
 def _numeric_readings(text: str, languages: list[str]) -> Iterator[date]:
-    """The month comes first only in English, and never between dots."""
+    """Yield what a date such as 03/04/2026 may mean. The month comes first only in English, never between dots."""
     if not (match := NUMBERS.search(text)):
         return
     first, second, year = int(match[1]), int(match[3]), _year(match[4])
-    day_first = _plausible(year, second, first)
-    if day_first:
+    if day_first := _plausible(year, second, first):
         yield day_first
     may_be_american = match[2] != "." and (not languages or "en" in languages)
     if (may_be_american or not day_first) and (month_first := _plausible(year, first, second)):

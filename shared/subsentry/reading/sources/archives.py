@@ -79,7 +79,7 @@ def _zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]
 
 
 class _Stream(io.RawIOBase):
-    """Chunks, for a library that wants a file."""
+    """A readable file over an iterator of chunks, for libraries that need a file."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks = filter(None, chunks)

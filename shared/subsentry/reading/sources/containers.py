@@ -1,4 +1,4 @@
-"""One file to the items in it: the messages of a mailbox, the files of an archive, or just itself."""
+"""Split one file into its items: the messages of a mailbox, the files of an archive, or just itself."""
 
 import codecs
 import io
@@ -27,7 +27,7 @@ OTHER_ARCHIVES = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\xfd7zXZ\x00")
 
 
 class _BombError(Exception):
-    """Unlike other faults, it ends the whole archive."""
+    """An archive unpacks to too much. Unlike other faults, this ends the whole archive."""
 
 
 @dataclass(slots=True)
@@ -76,7 +76,7 @@ def _unpack(
     except archives.DAMAGE:
         if not (depth or is_archive):
             raise  # The disk failed, not an archive.
-        if not (isinstance(last, Failure) and last.cause == archives.DAMAGED):  # A file inside has told of it.
+        if not (isinstance(last, Failure) and last.cause == archives.DAMAGED):  # A file inside has reported it.
             yield Failure(name, archives.DAMAGED)
 
 
@@ -126,7 +126,7 @@ def _messages(name: str, messages: Iterable[bytes | None]) -> Iterator[Item | Fa
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """Enough of the start to tell the format, and all the chunks again. A fault waits for its turn."""
+    """Return enough of the start to tell the format, and all the chunks again. An error is raised where it lies."""
     start = b""
     try:
         while len(start) < SAMPLE and (chunk := next(chunks, b"")):

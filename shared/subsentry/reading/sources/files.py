@@ -1,4 +1,4 @@
-"""Files, folders, mailboxes and archives, to the bytes of one message or document at a time."""
+"""Walk files, folders, mailboxes and archives, yielding the bytes of one message or document at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +16,7 @@ THUNDERBIRD_STORES = ("ImapMail", "Mail")
 
 
 def walk(paths: Iterable[Path], progress: Callable[[int], object] = lambda count: None) -> Iterator[Item | Failure]:
-    """Yield every mail and document under the paths. The bytes told to `progress` add up to `total_size`."""
+    """Yield every mail and document under the paths. The bytes passed to `progress` add up to `total_size`."""
     for found in _files(paths):
         if isinstance(found, Failure):
             yield found
@@ -29,15 +29,15 @@ def walk(paths: Iterable[Path], progress: Callable[[int], object] = lambda count
 
 def _contents(path: Path, progress: Callable[[int], object]) -> Iterator[Item | Failure]:
     with path.open("rb") as stream:
-        told = 0
+        reported = 0
         for found in contents(_name(path), stream):
             if stream.seekable():
-                progress(stream.tell() - told)
-                told = stream.tell()
+                progress(stream.tell() - reported)
+                reported = stream.tell()
             if isinstance(found, Item) and path.name.lower().endswith(emlx.PARTIAL):
                 found = replace(found, data=emlx.with_attachments(found.data, path))
             yield found
-        progress(path.stat().st_size - told)
+        progress(path.stat().st_size - reported)
 
 
 def total_size(paths: Iterable[Path]) -> int:
@@ -50,7 +50,7 @@ def total_size(paths: Iterable[Path]) -> int:
 
 
 def _files(paths: Iterable[Path]) -> Iterator[Path | Failure]:
-    """Each file once, however many links or arguments lead to it."""
+    """Yield each file once, however many links or arguments lead to it."""
     seen: set[Path] = set()
     stack = list(paths)[::-1]
     while stack:
@@ -69,7 +69,7 @@ def _files(paths: Iterable[Path]) -> Iterator[Path | Failure]:
 
 
 def _children(folder: Path) -> Iterable[Path]:
-    """Where a known program made the folder, only its mail."""
+    """List a folder's entries, or only its mail if it is a Thunderbird profile or a Google Takeout."""
     if (folder / "prefs.js").exists() and (stores := [p for p in folder.iterdir() if p.name in THUNDERBIRD_STORES]):
         return stores
     if (folder / "archive_browser.html").exists():
@@ -109,7 +109,7 @@ def _is_maildir(folder: Path) -> bool:
 
 
 def _is_store_internal(folder: Path) -> bool:
-    """Mail still being delivered, Apple Mail's index, and attachments that are read with their mail."""
+    """Whether a folder holds mail still being delivered, Apple Mail's index, or attachments read with their mail."""
     if folder.name == "tmp":
         return _is_maildir(folder.parent)
     if folder.name == "Attachments":

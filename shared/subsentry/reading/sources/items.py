@@ -1,4 +1,4 @@
-"""What a walk over files and mailboxes gives."""
+"""The results of a walk over files and mailboxes: items and failures."""
 
 from dataclasses import dataclass, field
 
@@ -18,5 +18,5 @@ class Failure:
 
 
 def printable(name: str) -> str:
-    """A name in a legacy charset comes with surrogates, which could be neither stored nor printed."""
+    """Replace the surrogates of a name in a legacy charset, which could be neither stored nor printed."""
     return name.encode(errors="replace").decode()

@@ -42,7 +42,7 @@ MOZILLA_DELETED_ON_SERVER = 0x200000
 
 
 def is_discarded(message: bytes) -> bool:
-    """Marked as spam, deleted or sent by Gmail or Thunderbird, yet still in the mailbox file."""
+    """Whether Gmail or Thunderbird marked a message as spam, deleted or sent, yet left it in the mailbox file."""
     head = head_of(message)
     if b"x-mozilla-status" in (lowered := head.lower()):
         for second, flags in MOZILLA_STATUS.findall(head):
@@ -58,7 +58,7 @@ def is_wanted_folder(name: str, is_maildir: bool) -> bool:
     if is_maildir:
         # Maildir++ spells a path as ".INBOX.Trash.2024".
         return not any(map(is_discarded_folder, name.split(".")))
-    return not name.startswith(IRRELEVANT_STARTS) and not (name.lower().endswith(MAILBOX_SUFFIXES) and _is_bin(name))
+    return not name.startswith(IRRELEVANT_STARTS) and not (name.lower().endswith(MAILBOX_SUFFIXES) and _is_junk(name))
 
 
 def is_wanted_file(name: str, folder: str, is_empty: bool) -> bool:
@@ -69,17 +69,17 @@ def is_wanted_file(name: str, folder: str, is_empty: bool) -> bool:
         return folder != "tmp"
     suffix = suffix_of(name)
     if suffix in ("", ".mbox"):
-        return not is_empty and not _is_bin(name)
+        return not is_empty and not _is_junk(name)
     return suffix not in IRRELEVANT_SUFFIXES
 
 
 def is_wanted_start(name: str, start: bytes) -> bool:
-    """Of all JSON, only a list of subscriptions from Wallos is of use."""
+    """Whether a file is worth reading, by its first bytes. Of all JSON, only a Wallos export is."""
     return suffix_of(name) != ".json" or any(key in decode(start[:SAMPLE]).lower() for key in WALLOS_KEYS)
 
 
 def is_wanted_member(path: str, is_empty: bool) -> bool:
-    """The same choice as on disk, from nothing but a path in an archive."""
+    """Whether an archive's member is worth reading: the same choice as on disk, from its path alone."""
     parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "..")]
     if not parts or OWN_WORKBOOK.fullmatch(parts[-1]) or (parts[0] == TAKEOUT and not _is_takeout_mail(parts[1:])):
         return False
@@ -96,11 +96,11 @@ def suffix_of(name: str) -> str:
 
 
 def _is_takeout_mail(parts: Sequence[str]) -> bool:
-    """The folder for mail has another name in each language, but only it holds a mailbox directly."""
+    """Whether a Takeout path is mail. That folder's name varies by language, but only it holds an mbox directly."""
     return len(parts) == 2 and suffix_of(parts[1]) == ".mbox" and not is_drive(parts[0])
 
 
-def _is_bin(mailbox: str) -> bool:
+def _is_junk(mailbox: str) -> bool:
     return is_discarded_folder(PurePosixPath(mailbox).stem)
 
 
