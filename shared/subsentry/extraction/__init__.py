@@ -1,3 +1,3 @@
-"""A document to findings: `screening.py` first, then an `Extractor`, then `validator.py`. Start at `extractor.py`."""
+"""Turns a document into findings: `screening.py`, then an `Extractor`, then `validator.py`. Start at `extractor.py`."""
 
 PARSER_VERSION = 1

@@ -1,4 +1,4 @@
-"""The port through which a document becomes findings."""
+"""The interface that an extractor implements, and the result that it returns."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -33,9 +33,8 @@ def screen(preview: Preview, extra_words: Sequence[str] = ()) -> Reason | None:
 def _is_about_something_else(subject: str, squeezed_text: str) -> bool:
     """Whether the subject tells only of something else, such as a parcel, new terms or a payment to the reader."""
     subject = subject[:MAX_PASSAGE_LENGTH]
-    events = {
-        hit.meaning for hit in vocabulary_of(detect_language(subject)).find(subject) if isinstance(hit.meaning, Event)
-    }
+    hits = vocabulary_of(detect_language(subject)).find(subject)
+    events = {hit.meaning for hit in hits if isinstance(hit.meaning, Event)}
     topic = next((topic for topic in UNLESS if topic in events), None)
     if topic is None or events - UNLESS.keys() - ({Event.PAID, Event.BILL} if topic == Event.INCOMING else set()):
         return False

@@ -1,1 +1,1 @@
-"""Findings, decisions and a date, to subscriptions and the warnings that are due. Pure. Start at `build.py`."""
+"""Turns findings, decisions and a date into subscriptions and due warnings, with no I/O. Start at `build.py`."""

@@ -1,4 +1,4 @@
-"""What is due to be said today, and has not been said.
+"""Finds the warnings and questions that are due today and have not been sent.
 
 A warning is due once its threshold is reached, not only on that day, so a missed check delays it and never loses it.
 """
@@ -14,8 +14,8 @@ from subsentry.model import Basis, Finding, Mark, Profile, Reference, State, Sub
 TRIAL_DAYS = (5, 2, 0)
 RENEWAL_DAYS = 5
 DEADLINE_DAYS = (30, 5, 2)
-FRESH = timedelta(days=30)
-QUIET_DAYS = 30
+MAX_NEWS_AGE = timedelta(days=30)
+MIN_QUIET_DAYS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ def _for_row(row: Subscription, sent: Sequence[Mark], ledger: Ledger) -> list[Al
 
 
 def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:
-    """The most urgent threshold that each of the row's dates has reached."""
+    """Yield a mark for the most urgent threshold that each of the row's dates has reached."""
     today, renewal = ledger.today, row.renewal
     estimate = renewal.basis is not Basis.STATED
 
@@ -81,7 +81,7 @@ def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:
 
 
 def _trial_is_news(row: Subscription, today: date) -> bool:
-    """Its end is not announced if it was over when we learned of it, or if the user paid early."""
+    """Whether to announce the trial's end: not if it was over when we learned of it, or if the user paid early."""
     trial = row.trial
     if trial is None or row.state is State.TRIAL:
         return trial is not None
@@ -90,7 +90,7 @@ def _trial_is_news(row: Subscription, today: date) -> bool:
 
 
 def _stands_confirmed(row: Subscription, mark: Mark) -> bool:
-    """The reply to a typed trial stands for the thresholds that it had already reached."""
+    """Whether the reply to a typed trial stands for this warning, as the threshold had already been reached."""
     if mark.topic is not Topic.TRIAL or row.trial is None or not row.trial.typed:
         return False
     return (row.trial.ends - row.trial.learned_on).days <= mark.threshold
@@ -106,7 +106,7 @@ def _is_silenced(row: Subscription, mark: Mark) -> bool:
 
 
 def _was_sent(due: Mark, sent: Sequence[Mark], row: Subscription) -> bool:
-    """An estimate may move a little without warning again. A stated date may not, until it is past."""
+    """Whether this warning was sent. An estimate may move a little and still match; a stated date only once past."""
     moves = due.estimate or due.day == row.renewal.previous
     return any(
         mark.topic is due.topic
@@ -122,29 +122,26 @@ def _near(a: date, b: date, row: Subscription) -> bool:
 
 
 def _questions(row: Subscription, today: date) -> Iterator[Mark]:
-    def ask(topic: Topic, day: date) -> Mark:
-        return Mark(topic, day, row.reference)
-
     # A row that had lapsed before its last mail was read is asked about in the answer to that mail.
     if row.lapsed_on and row.lapsed_on > row.sources[-1].seen_on:
-        yield ask(Topic.LAPSED, row.last_evidence)
-    if row.recharge and row.running and row.recharge.charge.day >= row.recharge.charge.source.seen_on - FRESH:
-        yield ask(Topic.RECHARGE, row.recharge.charge.day)
-    if row.running and row.cancellation_to_confirm and row.cancellation_to_confirm >= today - FRESH:
-        yield ask(Topic.CANCELLATION, row.cancellation_to_confirm)
+        yield Mark(Topic.LAPSED, row.last_evidence, row.reference)
+    if row.recharge and row.running and row.recharge.charge.day >= row.recharge.charge.source.seen_on - MAX_NEWS_AGE:
+        yield Mark(Topic.RECHARGE, row.recharge.charge.day, row.reference)
+    if row.running and row.cancellation_to_confirm and row.cancellation_to_confirm >= today - MAX_NEWS_AGE:
+        yield Mark(Topic.CANCELLATION, row.cancellation_to_confirm, row.reference)
     trial = row.trial
     if trial and row.kept and trial.learned_on <= trial.ends <= today and not (row.price and row.period):
-        yield ask(Topic.KEPT_TRIAL, trial.ends)
+        yield Mark(Topic.KEPT_TRIAL, trial.ends, row.reference)
 
 
 def _trials_with_no_end(ledger: Ledger) -> Iterator[Alert]:
     for item in ledger.trials_with_no_end():
-        if item.day >= ledger.today - FRESH:
+        if item.day >= ledger.today - MAX_NEWS_AGE:
             mark = Mark(Topic.TRIAL_END, item.day, Reference("", "", item.vendor))
             yield Alert((mark,), finding=item.finding)
 
 
 def _silence(profile: Profile, today: date) -> Iterator[Alert]:
     quiet = (today - profile.last_mail).days if profile.last_mail else 0
-    if profile.last_mail and quiet >= QUIET_DAYS and quiet > 2 * profile.longest_gap:
+    if profile.last_mail and quiet >= MIN_QUIET_DAYS and quiet > 2 * profile.longest_gap:
         yield Alert((Mark(Topic.SILENCE, profile.last_mail),))

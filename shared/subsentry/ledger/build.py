@@ -30,14 +30,13 @@ class Ledger:
         self._vendors = by_vendor(self.sources, today)
 
         histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
-        histories = _regrouped(histories, self.decisions)
-        self._all_histories = histories
+        self._all_histories = histories = _regrouped(histories, self.decisions)
         choices = self._choices(histories)
         rows = {history: Row(history, choices[history], today).subscription() for history in histories}
 
         ignored = {history for history in histories if _is_ignored(rows[history], choices[history], settings)}
         shown = [history for history in histories if history not in ignored and self._in_lookback(rows[history])]
-        judged = with_status(_told_apart([rows[history] for history in shown]), settings, today)
+        judged = with_status(_with_distinctions([rows[history] for history in shown]), settings, today)
         self._rows = rows | dict(zip(shown, judged, strict=True))
         self._histories = {id(row): history for history, row in self._rows.items()}
         self.rows: list[Subscription] = sorted(judged, key=_by_next_renewal)
@@ -56,7 +55,7 @@ class Ledger:
         return self._histories[id(row)].evidence
 
     def trials_with_no_end(self) -> list[Evidence]:
-        """Trial mails that give no end, where nothing since has settled it."""
+        """Return the trial mails that give no end, where nothing since has settled it."""
         latest = (evidence[-1] for evidence in self._vendors.values() if not any(map(self._ends_later, evidence)))
         return [item for item in latest if item.kind is Kind.TRIAL and item.finding.next_date is None]
 
@@ -93,14 +92,14 @@ def _regrouped(histories: list[History], decisions: Sequence[Decision]) -> list[
 
 
 def _is_ignored(row: Subscription, choices: Choices, settings: Settings) -> bool:
-    """To type or keep something after ignoring it is to want it back."""
+    """Whether the user ignores the row. To type or keep something after ignoring it is to want it back."""
     if decision := choices.last(Verb.IGNORE, Verb.ADD, Verb.KEEP, Verb.PAYING):
         return decision.verb is Verb.IGNORE or (decision.verb is not Verb.ADD and _on_ignore_list(row, settings))
     return _on_ignore_list(row, settings)
 
 
 def _on_ignore_list(row: Subscription, settings: Settings) -> bool:
-    """The list holds service names, addresses and domains."""
+    """Whether the ignore list has the row's service name, or its sender's address or domain."""
     sender = "" if row.via else (row.source.sender or "")
     for entry in settings.ignore:
         known = find_service(entry)
@@ -111,7 +110,7 @@ def _on_ignore_list(row: Subscription, settings: Settings) -> bool:
     return False
 
 
-def _told_apart(rows: Sequence[Subscription]) -> list[Subscription]:
+def _with_distinctions(rows: Sequence[Subscription]) -> list[Subscription]:
     """Give rows with one name the first detail in which they differ."""
     details: list[Sequence[object]] = [
         (row.plan, row.account, row.via, row.price and str(row.price), row.renewal.next) for row in rows

@@ -1,1 +1,1 @@
-"""Subscriptions to the workbook, summary, drafts and calendar. Start at `contents.py`."""
+"""Turns subscriptions into the workbook, summary, drafts and calendar. Start at `contents.py`."""

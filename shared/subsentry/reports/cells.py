@@ -1,4 +1,4 @@
-"""Writing to a sheet so that text stays text and the file always opens."""
+"""Writes to a worksheet so that text stays text and the file always opens."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -32,7 +32,7 @@ RIGHT = Alignment(horizontal="right", vertical="center", indent=1)
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A cell's content with its trimmings."""
+    """A cell's content, with its note, link and formatting."""
 
     content: str | date | Money | None
     note: str | None = None
@@ -42,7 +42,7 @@ class Value:
     right: bool = False
 
 
-class Look(NamedTuple):
+class Style(NamedTuple):
     number_format: str
     right: bool
     font: Font | None
@@ -52,11 +52,11 @@ class Look(NamedTuple):
 def put(sheet: Worksheet, row: int, column: int, value: Value) -> Cell:
     cell = sheet.cell(row, column)
     assert isinstance(cell, Cell)
-    _dress(cell, _write(cell, value))
+    _apply_style(cell, _write(cell, value))
     return cell
 
 
-def _write(cell: Cell, value: Value) -> Look:
+def _write(cell: Cell, value: Value) -> Style:
     content, number_format, font = value.content, "General", value.font
     if isinstance(content, Money):
         cell.value, number_format = content.rounded, money_format(content.currency)
@@ -69,15 +69,15 @@ def _write(cell: Cell, value: Value) -> Look:
         cell.hyperlink, font = value.link, font or LINK
     if value.note:
         cell.comment = Comment(writable(value.note), "Subsentry", width=340, height=50 + width_of(value.note) // 2)
-    return Look(number_format, value.right or isinstance(content, Money), font, value.fill)
+    return Style(number_format, value.right or isinstance(content, Money), font, value.fill)
 
 
-def _dress(cell: Cell, look: Look) -> None:
-    cell.number_format, cell.alignment = look.number_format, RIGHT if look.right else LEFT
-    if look.font:
-        cell.font = look.font
-    if look.fill:
-        cell.fill = PatternFill("solid", fgColor=look.fill)
+def _apply_style(cell: Cell, style: Style) -> None:
+    cell.number_format, cell.alignment = style.number_format, RIGHT if style.right else LEFT
+    if style.font:
+        cell.font = style.font
+    if style.fill:
+        cell.fill = PatternFill("solid", fgColor=style.fill)
 
 
 def table(sheet: Worksheet, header: Sequence[str], rows: Sequence[Sequence[Value]], top: int = 1) -> None:
@@ -94,19 +94,19 @@ def table(sheet: Worksheet, header: Sequence[str], rows: Sequence[Sequence[Value
 
 
 def _body(sheet: Worksheet, rows: Sequence[Sequence[Value]], top: int) -> None:
-    """openpyxl is slow to look a style up, so a cell takes that of the first one with its look."""
-    styles: dict[Look, object] = {}
+    """Write a table's rows. openpyxl is slow to look a style up, so a cell copies it from the first that had it."""
+    styles: dict[Style, object] = {}
     for number, values in enumerate(rows, start=top):
         sheet.row_dimensions[number].height = 20
         for column, value in enumerate(values, start=1):
             cell: Any = sheet.cell(number, column)
-            look = _write(cell, value)
-            if style := styles.get(look):
-                cell._style = copy(style)
+            style = _write(cell, value)
+            if cached := styles.get(style):
+                cell._style = copy(cached)
             else:
-                _dress(cell, look)
+                _apply_style(cell, style)
                 cell.border = RULE
-                styles[look] = cell._style
+                styles[style] = cell._style
 
 
 def freeze_and_filter(sheet: Worksheet) -> None:

@@ -34,7 +34,7 @@ class Contents:
 
 
 def firm_date(row: Subscription) -> date | None:
-    """A workbook gets passed around and trusted, so an estimate does not go in its date column."""
+    """Return the next renewal unless it is an estimate, since a workbook gets passed around and trusted."""
     return row.renewal.next if row.renewal.basis in (Basis.STATED, Basis.OBSERVED) else None
 
 
@@ -42,7 +42,8 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
     settings, today = ledger.settings, ledger.today
     worthwhile = [row for row in ledger.listed if _worth_reporting(row, settings)]
     linked = [(row, _with_a_source(row, is_stored)) for row in worthwhile]
-    rows = sorted((row for _original, row in linked if row), key=_place)
+    rows = [row for _original, row in linked if row]
+    rows.sort(key=lambda row: (firm_date(row) or date.max, not row.running))
     past = [row for row in ledger.rows if not row.listed]
     acted_on = [(row, why_no_draft(row)) for row in rows if needs_action(row, settings, today)]
     shown = [row.source for row in rows] + [c.source for row in (*rows, *past) for c in (*row.charges, *row.refunds)]
@@ -61,10 +62,6 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
         oldest_mail=min((source.date for source in mail if source.date), default=None),
         has_contracts=any(finding.kind is Kind.CONTRACT for source in mail for finding in source.findings),
     )
-
-
-def _place(row: Subscription) -> tuple[date, bool]:
-    return firm_date(row) or date.max, not row.running
 
 
 def _worth_reporting(row: Subscription, settings: Settings) -> bool:

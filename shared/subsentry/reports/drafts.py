@@ -48,12 +48,11 @@ def purpose_for(row: Subscription, today: date) -> Purpose:
 
 
 def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft:
-    """In the vendor's language. For one that we lack English is the best guess, and with no mail the user's own."""
+    """Write a draft in the vendor's language: English as a guess if we lack it, and the user's own with no mail."""
     known = row.language if row.language in LANGUAGES else "en"
     tr = translator_for(known if row.language else users_language)
-    subject, request = {Purpose.CANCEL: _cancel, Purpose.RENEGOTIATE: _renegotiate, Purpose.REFUND: _refund}[purpose](
-        row
-    )
+    write = {Purpose.CANCEL: _cancel, Purpose.RENEGOTIATE: _renegotiate, Purpose.REFUND: _refund}[purpose]
+    subject, request = write(row)
     paragraphs = [
         tr(_("Hello,")),
         "\n".join(map(tr, request)),

@@ -54,7 +54,7 @@ def _price_on(row: Subscription, day: date) -> Money | None:
 
 
 def _months_from(today: date) -> list[date]:
-    """Twelve months from the middle of one touch thirteen."""
+    """Return the first day of each month in the coming year. Twelve months from the middle of one touch thirteen."""
     last = DAY.before(YEAR.after(today))
     return [month for n in range(13) if (month := MONTH.after(today.replace(day=1), n)) <= last]
 

@@ -53,18 +53,13 @@ def _alerts(contents: Contents) -> Iterator[Phrase]:
 
 
 def _nothing_to_list(contents: Contents) -> list[Phrase]:
-    months = contents.settings.lookback_months
     if left_out := list(_left_out(contents)):
         return left_out
     if any(row.charges for row in contents.past):
         return [_("No running subscriptions: all that were found are cancelled or ended.")]
-    return [
-        _n(
-            "No recurring charges found in the last month.",
-            "No recurring charges found in the last {n} months.",
-            months,
-        )
-    ]
+    n = contents.settings.lookback_months
+    note = _n("No recurring charges found in the last month.", "No recurring charges found in the last {n} months.", n)
+    return [note]
 
 
 def _heading(title: Phrase, rows: Sequence[Subscription], contents: Contents, tr: Translator) -> str:
@@ -153,14 +148,13 @@ def _notes(contents: Contents, tr: Translator) -> Iterator[Phrase]:
 
 
 def _namesakes(rows: Sequence[Subscription]) -> Iterator[Phrase]:
-    """One name that begins another. Two services of the catalogue are known to differ."""
+    """Suggest a merge where one name begins another, unless both are in the catalogue and so known to differ."""
     by_name = {tuple(words_of(row.service)): row for row in rows}
     for words, row in by_name.items():
         other = next((by_name[words[:end]] for end in range(1, len(words)) if words[:end] in by_name), None)
         if other and not (row.catalogue_id and other.catalogue_id):
-            yield _(
-                "If they are one vendor, say “merge {first} and {second}”.", first=other.service, second=row.service
-            )
+            first, second = other.service, row.service
+            yield _("If they are one vendor, say “merge {first} and {second}”.", first=first, second=second)
 
 
 def _left_out(contents: Contents) -> Iterator[Phrase]:

@@ -46,7 +46,7 @@ def what_for(row: Subscription, tr: Translator) -> str | None:
 
 
 def cost(row: Subscription, tr: Translator) -> str:
-    """Such as "9.99 USD monthly"."""
+    """Describe the price and period, such as "9.99 USD monthly"."""
     if row.price is None:
         return tr(_("amount unknown"))
     price = tr(_("about {price}", price=row.price) if row.usage else row.price)
@@ -61,13 +61,12 @@ def next_renewal(row: Subscription, tr: Translator) -> str:
 
 
 def notice_deadline(row: Subscription) -> Phrase:
-    return _(
-        "give notice by {day}, or it renews on {renewal}.", day=row.renewal.cancel_by, renewal=row.renewal.stoppable
-    )
+    renewal = row.renewal
+    return _("give notice by {day}, or it renews on {renewal}.", day=renewal.cancel_by, renewal=renewal.stoppable)
 
 
 def missed_notice(row: Subscription) -> list[Phrase]:
-    """Nothing while the next renewal can still be stopped."""
+    """Say that the time for notice has passed, or nothing while the next renewal can still be stopped."""
     renewal = row.renewal
     if row.notice is None or row.auto_renews is False or renewal.next is None or renewal.stoppable == renewal.next:
         return []
@@ -78,7 +77,7 @@ def missed_notice(row: Subscription) -> list[Phrase]:
 
 
 def total(prices: Iterable[Money], home_currency: str | None, tr: Translator) -> str:
-    """A sum for each currency. They are added up only with the date of the rate."""
+    """Format a sum for each currency. They are added up only with the date of the rate."""
     sums = totals(prices)
     apart = " + ".join(map(tr, sums))
     together = converted(sums, home_currency) if home_currency else None
@@ -88,7 +87,7 @@ def total(prices: Iterable[Money], home_currency: str | None, tr: Translator) ->
 
 
 def converted(prices: Iterable[Money], currency: str) -> Money | None:
-    """None if any currency has no rate: a total that leaves some out would mislead."""
+    """Add prices up in one currency. Return None if any has no rate: a total that leaves some out would mislead."""
     parts = [convert(price, currency) for price in prices]
     return totals(filter(None, parts))[0] if parts and all(parts) else None
 

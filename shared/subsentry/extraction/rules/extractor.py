@@ -20,10 +20,7 @@ from subsentry.extraction.rules.vendor.names import is_hearsay, is_passed_on, th
 from subsentry.extraction.rules.vendor.senders import is_a_person
 from subsentry.model import Finding, Kind
 from subsentry.reading.document import Document
-from subsentry.text.meanings import (
-    Name,
-    Tone,
-)
+from subsentry.text.meanings import Name, Tone
 from subsentry.text.names import without_legal_form
 
 LAYOUTS: dict[str | None, Callable[[PageReader, Facts], list[Facts]]] = {
@@ -87,7 +84,7 @@ def _with_vendor(facts: Facts, body: Page, page: Page) -> tuple[Platform | None,
 
 
 def _is_only_talk(reader: PageReader, facts: Facts) -> bool:
-    """News of a well-known service from somebody else, or a person who writes of a bill that is not the reader's."""
+    """Whether it is a third party's news of a known service, or a person writing of somebody else's bill."""
     page, name = reader.page, facts.service.value if facts.service else ""
     if known := find_service(name):
         return is_hearsay(page, known)
@@ -109,7 +106,7 @@ def _read(reader: PageReader) -> Facts | None:
 
 
 def _replaces(attached: Facts, body: Facts | None) -> bool:
-    """An attachment stands in for a covering note. General terms, which have no date, never do."""
+    """Whether an attachment's facts replace the covering note's. General terms, which have no date, never do."""
     if attached.kind.value is Kind.CONTRACT:
         return bool(attached.next_date or attached.start) and (body is None or not body.invoice)
     return body is None
@@ -132,6 +129,6 @@ def _finding(facts: Facts, via: Platform | None, language: str) -> Finding | Non
 
 
 def _catalogued(name: str, plan: str | None) -> Service | None:
-    """A store lists `YouTube` with the plan `YouTube Premium`, and `Claude by Anthropic` with its maker."""
+    """Look a service up by plan (`YouTube Premium`), by name, or without its maker (`Claude by Anthropic`)."""
     by_plan = find_service(plan) if plan and plan.startswith(name) else None
     return by_plan or find_service(name) or find_service(name.partition(" by ")[0])

@@ -10,7 +10,7 @@ from subsentry.model import Kind, Money, Period
 
 @dataclass(frozen=True)
 class Facts:
-    """The fields mean what they do in `Finding`."""
+    """The values read from one page. The fields mean what they do in `Finding`."""
 
     kind: Quoted[Kind]
     service: Quoted[str] | None = None

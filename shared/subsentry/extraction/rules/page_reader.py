@@ -1,4 +1,4 @@
-"""The values that each kind of mail has, checked against each other."""
+"""Reads the values that each kind of mail has from a page, and checks them against each other."""
 
 from dataclasses import replace
 from datetime import date
@@ -15,14 +15,7 @@ from subsentry.extraction.rules.page.labels import first, labelled
 from subsentry.extraction.rules.page.layout import Page
 from subsentry.extraction.rules.page.passage import MAX_HEADING_LENGTH, Place, Quoted
 from subsentry.model import Kind, Money, Period
-from subsentry.text.meanings import (
-    Day,
-    Event,
-    Name,
-    Price,
-    Tone,
-    Topic,
-)
+from subsentry.text.meanings import Day, Event, Name, Price, Tone, Topic
 
 
 class PageReader:
@@ -61,14 +54,14 @@ class PageReader:
 
     @property
     def lists_a_total(self) -> bool:
-        """As a field, and not in passing."""
+        """Whether the total stands as a field, and is not mentioned in passing."""
         return self._stated_total is not None and len(self._stated_total.words) <= MAX_HEADING_LENGTH
 
     def refuses(self) -> bool:
         return self.cues.refuse(self._total)
 
     def facts(self) -> Facts | None:
-        """Of the likeliest kind that the values bear out. Nothing when the page reports no event."""
+        """Return the facts of the likeliest kind that the values bear out, or None if the page reports no event."""
         return next(filter(None, map(self._facts_of, self._kinds())), None)
 
     def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
@@ -91,7 +84,7 @@ class PageReader:
         return facts if is_own and self._holds(kind.value, facts) else None
 
     def _holds(self, kind: Kind, facts: Facts) -> bool:
-        """A cue alone may be a turn of phrase: the values have to bear it out."""
+        """Whether the values bear the kind out. A cue alone may be a turn of phrase."""
         cues, price, day = self.cues, facts.price, facts.next_date
         match kind:
             case Kind.CHARGE:
@@ -114,15 +107,13 @@ class PageReader:
         signs = sum(map(bool, (facts.price, facts.old_price, facts.period, facts.next_date)))
         if not self.cues.strength(Event.PRICE_CHANGE):
             return bool(facts.price and facts.old_price and signs > 2)
-        return bool(
-            signs > 2 or (signs and self.cues.in_subject(Event.PRICE_CHANGE)) or self.page.stating(Topic.SUBSCRIPTION)
-        )
+        titled = self.cues.in_subject(Event.PRICE_CHANGE)
+        return bool(signs > 2 or (signs and titled) or self.page.stating(Topic.SUBSCRIPTION))
 
     def _is_own_trial(self, facts: Facts) -> bool:
-        """With no end and no word of it in the subject, it takes a price or a `your` to be more than talk."""
-        addressed = any(
-            p.says(Topic.TRIAL) and p.says(Name.OWNER, Tone.PERSONAL) for p in self.page.down_to(Place.OPENING)
-        )
+        """Whether a trial with no end, and not in the subject, is more than talk: that takes a price or a `your`."""
+        top = self.page.down_to(Place.OPENING)
+        addressed = any(p.says(Topic.TRIAL) and p.says(Name.OWNER, Tone.PERSONAL) for p in top)
         return bool(facts.price or addressed) and not self.cues.strength(Event.OFFER)
 
     def _is_charge(self, facts: Facts) -> bool:
@@ -149,25 +140,20 @@ class PageReader:
         if not kinds and self._stated_total and self.lists_a_total:
             return [Quoted(Kind.CHARGE, self._stated_total.words)]
         # The refund of an order is not a receipt for it, so a kind that is said outright gets no second guess.
-        return (
-            kinds[:1]
-            if self.cues.leads(Event.REFUND) or self.cues.leads(Event.FAILURE) or self.cues.leads(Event.CANCELLATION)
-            else kinds[:2]
-        )
+        return kinds[:1] if any(map(self.cues.leads, (Event.REFUND, Event.FAILURE, Event.CANCELLATION))) else kinds[:2]
 
     def _trial_signed_up(self) -> Quoted[Kind] | None:
-        """An order or a new subscription that costs nothing today, and has a trial among its terms."""
+        """Find a trial among the terms of an order or a new subscription that costs nothing today."""
         if self.cues.strength(Event.TRIAL_OVER) or not (self.prices.total() or self.cues.strength(Event.SIGNUP)):
             return None
         terms = (p for p in self.page.down_to(Place.BODY) if p.states(Topic.TRIAL) and not p.says(Event.OFFER))
         return next((Quoted(Kind.TRIAL, passage.quote()) for passage in terms), None)
 
     def _is_contract(self) -> bool:
-        """A contract's clauses speak of payments, failures and cancelling, but it is not headed by them."""
+        """Whether it is a contract. Its clauses mention payments, failures and cancelling, but its title does not."""
         cues = self.cues
-        if cues.in_subject(
-            Event.PAID, Event.FAILURE, Event.CANCELLATION, Event.REFUND, Event.PRICE_CHANGE, Event.TRIAL
-        ):
+        others = (Event.PAID, Event.FAILURE, Event.CANCELLATION, Event.REFUND, Event.PRICE_CHANGE, Event.TRIAL)
+        if cues.in_subject(*others):
             return False
         if not cues.heads(Event.CONTRACT) and self._total and (cues.leads(Event.BILL) or cues.leads(Event.PAID)):
             return False
@@ -179,21 +165,18 @@ class PageReader:
         announced = self.prices.announced()
         if price is None and (self.cues.strength(Event.SIGNUP) or self.cues.in_subject(Event.PAID)):
             price = announced
-        unpaid = not self.cues.in_subject(Event.PAID) and not any(
-            c.value.amount for c in labelled(self.prices.all, Price.PAID)
-        )
+        paid = self.cues.in_subject(Event.PAID) or any(c.value.amount for c in labelled(self.prices.all, Price.PAID))
         facts = self._priced(facts, price)
         period = facts.period or self.dates.period_paid_for(charged)
-        renews = (
-            self.dates.ahead(later, Day.NEXT) or self._paid_until(later) or self.dates.one_period_on(charged, period)
-        )
+        stated = self.dates.ahead(later, Day.NEXT) or self._paid_until(later)
+        renews = stated or self.dates.one_period_on(charged, period)
         return replace(
             facts,
             period=None if self.dates.are_only_prorated() else self.periods.confirmed_by(charged, renews) or period,
             date=charged,
             next_date=renews,
             next_price=announced if announced and price and announced.value != price.value else None,
-            due=self.dates.ahead(later, Day.DUE) if unpaid else None,
+            due=None if paid else self.dates.ahead(later, Day.DUE),
             signup=self.page.stating(Event.SIGNUP, Place.OPENING),
             final=self.page.stating(Topic.FINAL),
             notice=self.terms.notice,
@@ -215,7 +198,7 @@ class PageReader:
         return replace(facts, next_date=day, notice=self.terms.notice, term=self._longer_term(facts.period))
 
     def _longer_term(self, period: Quoted[Period] | None) -> Quoted[Period] | None:
-        """A yearly plan that is paid monthly renews for a term."""
+        """Return the term if it is longer than the billing period, as for a yearly plan that is paid monthly."""
         term = self.terms.term
         return term if term and period and term.value.days > period.value.days else None
 
@@ -227,16 +210,14 @@ class PageReader:
         return replace(facts, next_date=self._trial_end())
 
     def _trial_end(self) -> Quoted[date] | None:
-        stated = (
-            self.dates.ahead(self._today, Day.TRIAL_END, Day.NEXT, Day.END, Day.LAST_DAY)
-            or self.dates.trial_range_end()
-        )
-        if stated := stated or self._unlabelled_day(Kind.TRIAL) or self.dates.ahead(self._today, Day.DEADLINE):
+        dates, today = self.dates, self._today
+        stated = dates.ahead(today, Day.TRIAL_END, Day.NEXT, Day.END, Day.LAST_DAY) or dates.trial_range_end()
+        if stated := stated or self._unlabelled_day(Kind.TRIAL) or dates.ahead(today, Day.DEADLINE):
             return stated
         length = self.periods.trial()
         # A reminder names the trial's length too, but was not sent on its first day.
         begins_now = self.page.stating(Topic.BEGINNING, Place.OPENING)
-        start = first(labelled(self.dates.written, Day.START)) or (self._sent if begins_now else None)
+        start = first(labelled(dates.written, Day.START)) or (self._sent if begins_now else None)
         return Quoted(length.value.after(start.value), length.words) if length and start else None
 
     def _price_change(self, facts: Facts) -> Facts:
@@ -274,7 +255,7 @@ class PageReader:
         )
 
     def _priced(self, facts: Facts, price: Quoted[Money] | None) -> Facts:
-        """A price with its period. `$2 a month, billed annually` is not what a renewal costs."""
+        """Add a price and its period to the facts. `$2 a month, billed annually` is not what a renewal costs."""
         period = self.periods.billing(price.value if price else None)
         if price and period and price.value != self._total:
             rates = {period_beside(c) for c in self.prices.all if c.value == price.value}

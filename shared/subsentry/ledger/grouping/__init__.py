@@ -1,1 +1,1 @@
-"""Evidence sorted into vendors, payments and rows. Start at `rows.py`."""
+"""Sorts evidence into vendors, payments and rows. Start at `rows.py`."""

@@ -16,7 +16,7 @@ RECENT = 13
 
 
 def slip(period: Period | None) -> int:
-    """How many days a payment may be off its date, through weekends, retries and batched receipts."""
+    """Return how many days a payment may be off its date, through weekends, retries and batched receipts."""
     if period is None:
         return 7
     months = period.months
@@ -37,7 +37,7 @@ class Grid:
         return self.period.after(self.anchor, cycles, self.billing_day)
 
     def since(self, day: date, first: int = 0) -> Iterator[date]:
-        """The dates on or after `day`, from cycle `first` on."""
+        """Yield the dates on or after `day`, from cycle `first` on."""
         start = max(first, int((day - self.anchor).days / self.period.days) - 1)
         return (due for cycles in count(start) if (due := self.at(cycles)) >= day)
 
@@ -61,7 +61,7 @@ class Cadence:
 
 
 def step(earlier: date, later: date, period: Period) -> tuple[int, int] | None:
-    """How many periods lie between two payments, and how many days off that is. None when it is off the cycle."""
+    """Return how many periods lie between two payments and how many days off that is, or None if off the cycle."""
     gap, length = (later - earlier).days, period.days
     cycles = round(gap / length)
     if not 1 <= cycles <= MAX_MISSED + 1:
@@ -102,7 +102,7 @@ def _on_cycle(last: Payment, payment: Payment, following: Payment | None, period
 
 
 def _tops_up(last: Payment, payment: Payment) -> bool:
-    """It pays for more seats up to the same renewal, and does not say what that will cost."""
+    """Whether the payment buys more seats up to the same renewal, without saying what that renewal will cost."""
     ours, theirs = last.finding.next_date, payment.finding.next_date
     cheaper = bool(last.price and payment.price and last.price.dearer_than(payment.price))
     return bool(ours and theirs and abs((ours - theirs).days) <= 1 and cheaper and not payment.finding.next_price)
@@ -113,7 +113,7 @@ def same_price(a: Payment, b: Payment) -> bool:
 
 
 def observed_period(payments: Sequence[Payment]) -> Period | None:
-    """The period that the gaps show. A change of plan shows as a new price at a new period."""
+    """Return the period that the gaps show. A change of plan shows as a new price at a new period."""
     recent = payments[-RECENT:]
     at_this_price = len(recent) - 1
     while at_this_price > 0 and same_price(recent[at_this_price - 1], recent[-1]):
@@ -144,14 +144,14 @@ def _is_near_one(sorted_spans: Sequence[int], period: Period) -> bool:
 
 
 def cadence_of(payments: Sequence[Payment]) -> Cadence | None:
-    """At the period that the newest payment to state one gives, else at the one that the gaps show."""
+    """Return the cadence at the period last stated by a payment, else at the one that the gaps show."""
     stated = next((payment.finding.period for payment in reversed(payments) if payment.finding.period), None)
     period = stated or observed_period(payments)
     return cadence_at(payments, period) if period else None
 
 
 def grid_of(days: Sequence[date], period: Period) -> Grid:
-    """From the latest day, unless a short month clipped it or it alone slipped."""
+    """Return a grid anchored on the latest day, unless a short month clipped that day or it alone slipped."""
     if len(days) >= 3 and (latest := step(days[-2], days[-1], period)):
         before = step(days[-3], days[-2], period)
         if before and before[1] == 0:
@@ -162,7 +162,7 @@ def grid_of(days: Sequence[date], period: Period) -> Grid:
 
 
 def billing_day(days: Sequence[date]) -> int:
-    """The day of the month that explains the longest run of the latest dates."""
+    """Return the day of the month that explains the longest run of the latest dates."""
 
     def run(day: int) -> int:
         misses = (n for n, d in enumerate(reversed(days)) if d != MONTH.after(d, 0, day))

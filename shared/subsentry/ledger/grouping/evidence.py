@@ -35,12 +35,12 @@ class Evidence:
 
     @property
     def listed(self) -> bool:
-        """A line of an imported list."""
+        """Whether it is a line of an imported list."""
         return self.kind is Kind.ENTRY and self.source.channel is not Channel.TYPED
 
     @property
     def order(self) -> tuple[date, float, str, str, str]:
-        """By day. Within a day, what the user typed comes last, in the order that it was typed."""
+        """The sort key: by day, and within a day what the user typed last, in the order that it was typed."""
         typed_at = self.source.first_seen.timestamp() if self.typed else 0.0
         return self.day, typed_at, self.source.id, self.finding.plan or "", str(self.finding.price)
 
@@ -70,5 +70,5 @@ def _file_identity(source: Source) -> object:
 
 
 def _undated(finding: Finding, seen_on: date) -> date:
-    """A contract is as old as its terms, not as its scan, so its bills outrank it."""
+    """Pick a day for an undated finding. A contract is as old as its terms, not its scan, so bills outrank it."""
     return min(finding.start, seen_on) if finding.kind is Kind.CONTRACT and finding.start else seen_on

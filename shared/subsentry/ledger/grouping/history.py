@@ -33,7 +33,7 @@ class History:
 
 
 def merged(histories: Sequence[History]) -> History:
-    """Under two names, one payment may have been counted twice."""
+    """Combine histories and regroup their charges: under two names, one payment may have been counted twice."""
     evidence = in_order(item for history in histories for item in history.evidence)
     charges = [item for item in evidence if item.kind is Kind.CHARGE]
     notices = [item for item in evidence if item.kind is not Kind.CHARGE]

@@ -1,4 +1,4 @@
-"""One payment is one charge, however many mails tell of it."""
+"""Groups charges into payments, so that a payment counts once however many mails report it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from subsentry.model import Charge, Finding, Money
 from subsentry.text.names import vendor_key
 
 SAME_PAYMENT_DAYS = 3
-INVOICE_LIFE_DAYS = 75
-GRACE_DAYS = 7
+MAX_INVOICE_DAYS = 75
+MAX_GRACE_DAYS = 7
 MAX_COMPARED = 20
 
 Index = dict[str | int | None, list[list[Evidence]]]
@@ -33,7 +33,7 @@ class Payment:
 
     @property
     def best(self) -> Evidence:
-        """The vendor's own mail rather than a forward or a go-between's notice."""
+        """The copy to cite: the vendor's own mail rather than a forward or a platform's notice."""
         return min(self.copies, key=lambda copy: (copy.source.forwarded, copy.finding.via is not None))
 
     @property
@@ -53,7 +53,7 @@ class Payment:
 
 
 def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
-    """`charges` are one vendor's, in order."""
+    """Group one vendor's charges, which must be in order, into payments."""
     lasting = _lasting_numbers(charges)
     # Where one sender numbers every charge, only the number can make two of them one.
     numbered = not lasting and all(c.finding.invoice and c.finding.via == charges[0].finding.via for c in charges)
@@ -76,13 +76,13 @@ def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
 
 
 def _lasting_numbers(charges: Sequence[Evidence]) -> set[str]:
-    """A number that is quoted month after month names the account or the first order, not one invoice."""
+    """Return the numbers quoted month after month. They name the account or the first order, not one invoice."""
     quoted: dict[str, list[date]] = defaultdict(list)
     for charge in charges:
         days = quoted[charge.finding.invoice] if charge.finding.invoice else []
         if not days or (charge.day - days[-1]).days >= 25:
             days.append(charge.day)
-    return {number for number, days in quoted.items() if len(days) > 2 or (days[-1] - days[0]).days > INVOICE_LIFE_DAYS}
+    return {number for number, days in quoted.items() if len(days) > 2 or (days[-1] - days[0]).days > MAX_INVOICE_DAYS}
 
 
 def _with_its_number(charge: Evidence, index: Index) -> list[list[Evidence]]:
@@ -90,7 +90,8 @@ def _with_its_number(charge: Evidence, index: Index) -> list[list[Evidence]]:
 
 
 def _near(charge: Evidence, index: Index) -> Iterator[list[Evidence]]:
-    """Of a busy vendor's payments on those days, the amount rules out most at a glance."""
+    """Yield the groups with the charge's number, then those near it in day and of its amount."""
+    # Of a busy vendor's payments on those days, the amount rules out most at a glance.
     yield from _with_its_number(charge, index)
     day, ours = charge.day.toordinal(), charge.finding.price
     for key in range(day - SAME_PAYMENT_DAYS, day + SAME_PAYMENT_DAYS + 1):
@@ -108,13 +109,10 @@ def _could_be_one(first: Evidence, second: Evidence) -> bool:
     a, b = first.finding, second.finding
     if first.source.id == second.source.id:
         return False
-    # A go-between has its own numbers and its own name for the plan, so those only tell within one channel.
+    # A platform has its own numbers and its own name for the plan, so those only tell within one channel.
     one_channel = a.via == b.via
-    if (
-        one_channel
-        and (_differ(a.plan, b.plan) or _differ(a.account, b.account))
-        and not (a.invoice and a.price == b.price)
-    ):
+    named_apart = one_channel and (_differ(a.plan, b.plan) or _differ(a.account, b.account))
+    if named_apart and not (a.invoice and a.price == b.price):
         return False
     if a.invoice and a.invoice == b.invoice:
         return True
@@ -138,14 +136,14 @@ def _payment(copies: list[Evidence]) -> Payment:
 
 
 def _is_on_credit(invoice: Finding) -> bool:
-    """It falls due well into the period that it pays for. Then the due date is payment terms, and no renewal."""
+    """Whether it falls due well into the period that it pays for. Then the date is payment terms, and no renewal."""
     if not (invoice.due and invoice.next_date and invoice.period):
         return False
-    return (invoice.due - invoice.period.before(invoice.next_date)).days > GRACE_DAYS
+    return (invoice.due - invoice.period.before(invoice.next_date)).days > MAX_GRACE_DAYS
 
 
 def combined(findings: Sequence[Finding]) -> Finding:
-    """Each value from the newest finding that has it."""
+    """Merge findings, taking each value from the newest that has it."""
     values = {
         field.name: next((value for f in reversed(findings) if (value := getattr(f, field.name)) is not None), None)
         for field in fields(Finding)

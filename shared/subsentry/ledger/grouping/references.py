@@ -1,4 +1,4 @@
-"""From a row to a reference, and back again after more mail has come."""
+"""Makes a reference to a row, and finds the row again after more mail has come."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -33,7 +33,7 @@ class Directory:
                 self._by_document[item.source.id].append((history, item))
 
     def find(self, reference: Reference) -> History | None:
-        """None when the reference is ambiguous, since the wrong row must never be silenced."""
+        """Return the row referred to, or None if that is ambiguous, since the wrong row must never be silenced."""
         for document in (reference.latest, reference.first):
             # Of several subscriptions on one receipt, only this vendor's can be meant.
             shared = [

@@ -1,4 +1,4 @@
-"""A vendor's evidence, divided into rows."""
+"""Divides a vendor's evidence into rows."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ def _shows_a_subscription(finding: Finding) -> bool:
 
 
 def _regular_silent(silent: Sequence[Payment], all_payments: int) -> list[Payment]:
-    """Charges that do not say that they recur count when they are regular, and most of what the vendor charged."""
+    """Return the charges that do not say they recur but are regular, if they are most of what the vendor charged."""
     silent = [payment for payment in silent if payment.price is None or payment.price.amount > 0]
     runs = [Run(series) for series in split_into_series(silent)]
     regular = [run for run in runs if shows_a_cycle(run)] or regular_prices(silent)
@@ -99,15 +99,13 @@ def _is_another_row(row: History, notice: Evidence) -> bool:
     # A contract quotes its own number, where its invoices quote the customer's.
     if notice.kind in (Kind.CONTRACT, Kind.REFUND) or not notice.finding.account:
         return False
-    return _account(row) not in (None, vendor_key(notice.finding.account)) and not _has_contract(row)
-
-
-def _has_contract(row: History) -> bool:
-    return any(notice.kind is Kind.CONTRACT for notice in row.notices[-RECENT:])
+    has_contract = any(other.kind is Kind.CONTRACT for other in row.notices[-RECENT:])
+    return _account(row) not in (None, vendor_key(notice.finding.account)) and not has_contract
 
 
 def _was_running(row: History, trial: Evidence) -> bool:
-    """A trial beside a plan that is being paid is of something else. That plan's next charge must not end it."""
+    """Whether the row was being paid for when the trial began."""
+    # Such a trial is of something else, and this plan's next charge must not end it.
     start = min(trial.day, (trial.finding.next_date or trial.day) - timedelta(days=slip(None)))
     end = bisect_right(row.payments, start - timedelta(days=1), key=lambda payment: payment.taken)
     before = row.payments[max(0, end - RECENT) : end]
@@ -118,7 +116,7 @@ def _was_running(row: History, trial: Evidence) -> bool:
 
 
 def _fit(row: History, notice: Evidence) -> tuple[bool, ...]:
-    """How well a notice matches a row, strongest sign first."""
+    """Score how well a notice matches a row, strongest sign first."""
     ours, theirs = _recent(row), notice.finding
     prices = [price for price in (theirs.old_price, theirs.price) if price]
     return (

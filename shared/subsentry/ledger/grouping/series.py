@@ -1,4 +1,4 @@
-"""Which of a vendor's payments run side by side. A plan that follows another stays in its series."""
+"""Splits a vendor's payments into series that run side by side. A plan that follows another stays in its series."""
 
 import re
 from collections import defaultdict
@@ -33,7 +33,7 @@ class Run:
         return cadence_of(self.payments)
 
     def leads_to(self, payment: Payment) -> bool:
-        """Whether the payment falls on this run' cycle."""
+        """Whether the payment falls on this run's cycle."""
         nearest = self.last if payment.taken >= self.first.taken else self.first
         earlier, later = sorted((nearest.taken, payment.taken))
         return bool(self.cadence and step(earlier, later, self.cadence.period))
@@ -55,7 +55,7 @@ def split_into_series(payments: Sequence[Payment]) -> list[list[Payment]]:
 
 
 def forced_series(payments: Sequence[Payment]) -> list[list[Payment]]:
-    """The user says that these are several subscriptions, so any difference will do."""
+    """Split payments by any difference at all, because the user says that they are several subscriptions."""
     for runs in (_named(payments, _account), _named(payments, _plan), _same_prices(payments)):
         if len(runs) > 1:
             return _with_the_rest([[one] for one in runs], payments)
@@ -63,7 +63,7 @@ def forced_series(payments: Sequence[Payment]) -> list[list[Payment]]:
 
 
 def shows_a_cycle(run: Run) -> bool:
-    """Three regular payments, or two at one price that are a calendar period apart."""
+    """Whether the run has three regular payments, or two at one price that are a calendar period apart."""
     cadence = run.cadence
     if not cadence or not cadence.regular:
         return False
@@ -83,7 +83,7 @@ def other_product(a: str | None, b: str | None) -> bool:
 
 
 def _one_cycle(payments: Sequence[Payment]) -> bool:
-    """Every payment falls on its day, one after another, whatever the names and prices."""
+    """Whether every payment falls on its day, one after another, whatever the names and prices."""
     cadence = cadence_of(payments)
     if not cadence or not cadence.regular:
         return False
@@ -112,7 +112,7 @@ def _by_plan(payments: Sequence[Payment]) -> list[list[Payment]]:
 
 
 def _by_store(payments: Sequence[Payment]) -> list[list[Payment]]:
-    """An app store cannot stop the vendor's own billing, nor the other way round."""
+    """Split by who bills: an app store cannot stop the vendor's own billing, nor the other way round."""
     runs = _named(payments, lambda payment: payment.finding.via if payment.finding.via in STORES else "direct")
     return _lay_out(runs, payments, lambda old, new: old.still_paid_for_at(new.first))
 
@@ -132,7 +132,7 @@ def _stands_alone(run: Run) -> bool:
 
 
 def _by_day(payments: Sequence[Payment]) -> list[list[Payment]]:
-    """Two plans at one price, told apart only by their billing days."""
+    """Split two plans at one price, which differ only in their billing days."""
     for period in (MONTH, YEAR):
         one = [payments[0]]
         other: list[Payment] = []
@@ -181,7 +181,7 @@ def _lay_out(
 
 
 def _with_the_rest(all_series: list[list[Run]], payments: Sequence[Payment]) -> list[list[Payment]]:
-    """Payments in no run, such as the first at a new price, go to the series that they are most like."""
+    """List each series' payments, adding those in no run (such as the first at a new price) to the most alike."""
     series_of = {id(payment): n for n, series in enumerate(all_series) for run in series for payment in run.payments}
     compared = range(min(len(all_series), MAX_SERIES_COMPARED))
     result: list[list[Payment]] = [[] for _series in all_series]

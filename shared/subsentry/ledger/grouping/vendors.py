@@ -1,4 +1,4 @@
-"""Evidence sorted by vendor, with the names that are one vendor's put together."""
+"""Sorts evidence by vendor, joining the names that belong to one vendor."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ def by_vendor(sources: Iterable[Source], today: date) -> dict[str, list[Evidence
 
 
 def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
-    """One sender that signs as "Acme" and as "Acme Cloud" is one vendor. Maps each longer name to the shortest."""
+    """Map a vendor's longer names to its shortest: one sender that signs as "Acme" and "Acme Cloud" is one vendor."""
     domains: dict[str, set[str]] = defaultdict(set)
     for vendor, evidence in vendors.items():
         for item in evidence:
@@ -39,7 +39,7 @@ def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
 
 
 def _contracting_names(vendors: dict[str, list[Evidence]]) -> Iterator[tuple[str, str]]:
-    """A contract is with "Acme Software", and its bills come from "Acme". Two that both send bills are two."""
+    """Pair a name seen only on contracts ("Acme Software") with the bills' ("Acme"). Two that both bill are two."""
     for name, evidence in vendors.items():
         short = TRADE_WORDS.sub("", name)
         if short != name and short in vendors and all(item.kind is Kind.CONTRACT for item in evidence):

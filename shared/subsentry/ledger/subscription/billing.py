@@ -45,7 +45,7 @@ def billing_at(paid: Sequence[Payment], period: Period | None) -> Billing:
 
 
 def _period(history: History, paid: Sequence[Payment]) -> Period | None:
-    """As last stated, unless three payments since then keep another cadence."""
+    """Return the period last stated, unless three payments since then keep another cadence."""
     stated = next((item for item in reversed(history.evidence) if item.finding.period), None)
     if stated is None:
         return observed_period(paid)
@@ -54,7 +54,7 @@ def _period(history: History, paid: Sequence[Payment]) -> Period | None:
 
 
 def _is_nominal(payment: Payment, trials: Sequence[Evidence]) -> bool:
-    """Nothing, or the token amount that checks a card when a trial starts."""
+    """Whether the payment is zero, or the token amount that checks a card when a trial starts."""
     price = payment.price
     if price is None:
         return False
@@ -64,11 +64,8 @@ def _is_nominal(payment: Payment, trials: Sequence[Evidence]) -> bool:
     for trial in trials:
         ends, full_price = trial.finding.next_date, trial.finding.price
         began = min(trial.day, trial.finding.start or trial.day)
-        if (
-            ends
-            and began - timedelta(days=31) <= payment.day < ends
-            and not (full_price and full_price.same_price(price))
-        ):
+        in_full = full_price and full_price.same_price(price)
+        if ends and began - timedelta(days=31) <= payment.day < ends and not in_full:
             early = payment.day < ends - margin or payment.day <= began
             if early and (convert(price, "EUR") or price).amount <= MAX_CARD_CHECK_EUR:
                 return True

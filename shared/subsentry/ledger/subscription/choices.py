@@ -21,14 +21,14 @@ READINGS: dict[Field, Callable[[Finding], Any]] = {
 
 
 def in_force(decisions: Iterable[Decision]) -> list[Decision]:
-    """Oldest first, less the turns that were undone and the undoing itself."""
+    """Return the decisions oldest first, less the turns that were undone and the undoing itself."""
     ordered = sorted({d.id: d for d in decisions}.values(), key=lambda d: (d.at, len(d.turn), d.turn, d.number))
     undone = {decision.undoes for decision in ordered if decision.verb is Verb.UNDO}
     return [decision for decision in ordered if decision.verb is not Verb.UNDO and decision.turn not in undone]
 
 
 def withdrawn_documents(decisions: Sequence[Decision]) -> set[str]:
-    """What was typed and then undone."""
+    """Return the ids of the documents that were typed and then undone."""
     standing = in_force(decisions)
     added, kept = ({d.row.latest for d in some if d.verb is Verb.ADD and d.row} for some in (decisions, standing))
     return added - kept
@@ -43,7 +43,7 @@ class Choices:
         return next((decision for decision in reversed(self.decisions) if decision.verb in verbs), None)
 
     def fix(self, field: Field) -> Decision | None:
-        """A corrected value holds until a newer mail reads differently from the one that was corrected."""
+        """Return a field's correction. It holds until a newer mail reads differently from the one corrected."""
         fix = next((d for d in reversed(self.decisions) if d.fix and d.fix.field is field), None)
         if fix is None or fix.row is None:
             return None
@@ -54,9 +54,8 @@ class Choices:
         ends_a_term = field is Field.NEXT and bool(self.history.of_kind(Kind.CONTRACT) or self.fix(Field.TERM))
         misread, newer = None, []
         for item in evidence:
-            if (value := read(item.finding)) is None or (
-                ends_a_term and not (item.kind is Kind.CONTRACT or item.finding.term)
-            ):
+            value = read(item.finding)
+            if value is None or (ends_a_term and not (item.kind is Kind.CONTRACT or item.finding.term)):
                 continue
             if item.typed and item.source.first_seen > fix.at:
                 return None

@@ -13,7 +13,7 @@ from subsentry.model import Basis, Field, Finding, Kind, Period, _
 
 
 def binding_in(history: History, period: Period | None) -> list[Evidence]:
-    """Contracts, and the notices and entries that tell of a term."""
+    """Return the contracts, and the notices and entries that tell of a term."""
     notices = history.of_kind(Kind.CONTRACT, Kind.RENEWAL_NOTICE, Kind.PRICE_CHANGE, Kind.ENTRY)
     return [notice for notice in notices if notice.kind is Kind.CONTRACT or _tells_of_a_term(notice, period)]
 
@@ -47,7 +47,7 @@ def term_end(contract: Finding, choices: Choices) -> date | None:
 
 
 def term_schedule(contract: Finding, ends: date, today: date) -> Schedule | None:
-    """None once the term is over and nothing says that another follows."""
+    """Return the schedule of a contract's terms, or None once it is over and nothing says that another follows."""
     why = _("You gave the date {day}.", day=ends) if contract.kind is Kind.ENTRY else _("The contract gives the date.")
     if contract.auto_renews is not False and contract.term and (contract.auto_renews or ends >= today):
         return Schedule(Basis.STATED, why, Grid(ends, contract.term))

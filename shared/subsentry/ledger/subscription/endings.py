@@ -22,7 +22,7 @@ class Cancellation:
     """When the user said so. A mail has only its day."""
 
     def precedes(self, day: date, at: datetime | None = None) -> bool:
-        """What the user says on the day of a cancellation mail is taken to answer it."""
+        """Whether it came before that time. What the user says on the day of a cancellation mail comes after it."""
         if at is None:
             return day > self.day
         return at > self.at if self.at else day >= self.day
@@ -45,7 +45,7 @@ def ending_of(
     notice: Period | None,
     bound_until: Callable[[date], date | None],
 ) -> Ending:
-    """`bound_until` gives the end of the contract term that a cancellation on some day could stop."""
+    """Work out whether a row is cancelled. `bound_until` gives the end of the term that a day's notice could stop."""
     mails = [n for n in history.of_kind(Kind.CANCELLATION, Kind.REFUND) if n.kind is not Kind.REFUND or n.finding.final]
     known = [Cancellation(mail.day, mail.finding.next_date) for mail in mails if _believed(mail)]
     if said := choices.last(Verb.CANCELLED):
@@ -58,9 +58,8 @@ def ending_of(
         return Ending(to_confirm=to_confirm)
 
     effective = last.effective or bound_until(last.day)
-    charged = next(
-        (p for p in billing.payments if p.day > last.day and not _expected(p, last, effective, notice)), None
-    )
+    later = (payment for payment in billing.payments if payment.day > last.day)
+    charged = next((payment for payment in later if not _expected(payment, last, effective, notice)), None)
     notices = [n for n in history.of_kind(*REOPENING_KINDS) if _reopens(n, last)]
     answer = choices.last(Verb.PAYING, Verb.RESUBSCRIBED, Verb.KEEP)
     answered = answer is not None and last.precedes(answer.day, answer.at)
@@ -72,7 +71,7 @@ def ending_of(
 
 
 def _believed(mail: Evidence) -> bool:
-    """What a refund says is cancelled may be an add-on or a duplicate."""
+    """Whether a cancellation needs no confirming. What a refund calls cancelled may be an add-on or a duplicate."""
     return mail.kind is Kind.CANCELLATION and mail.source.authentic and not mail.doubtful
 
 

@@ -55,7 +55,7 @@ def _charged_rise(old: Payment, new: Payment) -> Rise | None:
 
 
 def _still_to_come(notice: Evidence, last: Payment | None, period: Period | None) -> bool:
-    """A price is announced until a payment shows what was really charged."""
+    """Whether a notice's price still applies: it does until a payment shows what was really charged."""
     if last and notice.listed and period and period.after(last.day, 2) >= notice.day:
         return False  # Nobody knows how old a list is, so receipts that still come outrank it.
     if last is None or notice.day > last.day or (notice.typed and notice.day == last.day):

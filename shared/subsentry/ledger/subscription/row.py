@@ -1,4 +1,4 @@
-"""One row's evidence and decisions, worked into a subscription as of today."""
+"""Works one row's evidence and decisions into a subscription as of today."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -56,7 +56,7 @@ class Row:
         self.ending = ending_of(history, self.billing, choices, self.notice, self._bound_until)
 
     def _via(self) -> str | None:
-        """Who bills it now. A receipt from the vendor itself means that there is no go-between any more."""
+        """Return the platform that bills it now. A receipt from the vendor itself means that there is none."""
         last = self.billing.payments[-1] if self.billing.payments else None
         since = (n.finding.via for n in reversed(self.history.notices) if last is None or n.day > last.day)
         return next(filter(None, since), last.finding.via if last else None)
@@ -67,7 +67,7 @@ class Row:
         return self.history.newest(lambda finding: finding.notice) or (DAY if self.via == "Apple" else None)
 
     def _plan(self) -> str | None:
-        """A name from an earlier spell with this vendor says nothing of today's plan."""
+        """Return the latest plan name. One from an earlier spell with this vendor says nothing of today's plan."""
         evidence = self.history.evidence
         recent = takewhile(lambda item: item.day >= LAPSE_WITH_NO_PERIOD.before(evidence[-1].day), reversed(evidence))
         return next((item.finding.plan for item in recent if item.finding.plan), None)
@@ -151,11 +151,8 @@ class Row:
         if notice is None or notice.finding.next_date is None:
             return None
         fixed = self.choices.fix(Field.NEXT)
-        corrected = (
-            self.choices.fixed(Field.NEXT, date)
-            if fixed and not paid and fixed.day <= notice.finding.next_date
-            else None
-        )
+        fixed_in_trial = fixed and not paid and fixed.day <= notice.finding.next_date
+        corrected = self.choices.fixed(Field.NEXT, date) if fixed_in_trial else None
         ends = corrected or notice.finding.next_date
         alike = [t for t in self.history.of_kind(Kind.TRIAL) if t.finding.next_date == notice.finding.next_date]
         learned_on = fixed.day if fixed and corrected else min(trial.source.seen_on for trial in alike)
@@ -163,7 +160,7 @@ class Row:
         return Trial(ends, any(trial.typed for trial in alike), learned_on, converted)
 
     def _outlived_trial(self) -> bool:
-        """The user kept it, or later mail shows a paid plan though no receipt came."""
+        """Whether the user kept it, or later mail shows a paid plan though no receipt came."""
         assert self.trial and self._trial_notice
         since = self._trial_notice.day
         said = self.choices.last(Verb.KEEP, Verb.PAYING, Verb.RESUBSCRIBED)
@@ -181,11 +178,10 @@ class Row:
         return not paid_on and not self.choices.last(Verb.PAYING)
 
     def _can_lapse(self) -> bool:
-        typed = self.history.of_kind(Kind.ENTRY) or any(statement.typed for statement in self.statements[-1:])
+        latest = self.statements[-1] if self.statements else None
+        typed = self.history.of_kind(Kind.ENTRY) or (latest and latest.typed)
         kept_trial = self.trial is not None and not self._paid_since_trial and self._keep is not None
-        dated = (
-            any(statement.day >= self.today for statement in self.statements[-1:]) or self.bills.basis is Basis.STATED
-        )
+        dated = (latest and latest.day >= self.today) or self.bills.basis is Basis.STATED
         return not (typed or kept_trial or dated or self.terms or self.choices.last(Verb.PAYING))
 
     @cached_property
@@ -220,7 +216,7 @@ class Row:
         return replace(renewal, previous=self._foreseen_renewal())
 
     def _foreseen_renewal(self) -> date | None:
-        """The last renewal, unless it was here by the time that Subsentry could have known of it."""
+        """Return the last renewal, unless it had come by the time that Subsentry could have known of it."""
         previous = (self.terms or self.bills).last_before(self.today)
         if previous is None and not self.terms:
             previous = self._foreseen_payment()
@@ -233,13 +229,13 @@ class Row:
         return previous if learned and max(learned) < previous and not self._was_unwatched(cutoff) else None
 
     def _was_unwatched(self, day: date) -> bool:
-        """No warning was owed while the row was cancelled or kept, even if the charge that came has changed that."""
+        """Whether the row was cancelled or kept, so that no warning was owed, even if the charge has changed that."""
         recharge, rise = self.ending.recharge, self.pricing.rise
         ended_keep = self._keep and rise and not rise.announced and rise.day and rise.day >= day
         return bool(ended_keep or (recharge and recharge.charge.day >= day))
 
     def _foreseen_payment(self) -> date | None:
-        """The latest payment's day, if the evidence before it had pointed there."""
+        """Return the day that the latest payment was expected on, if the evidence before it had pointed there."""
         if not self.billing.on_cycle or (last := self.billing.on_cycle[-1]).taken > self.today:
             return None
         earlier = self.billing.on_cycle[:-1]
@@ -270,7 +266,7 @@ class Row:
         return tuple(takewhile(lambda day: day < end, self._payment_days()))
 
     def _payment_days(self) -> Iterator[date]:
-        """Where only the end of a term is known, the payments are counted back from it."""
+        """Return the coming payment days. Where only the end of a term is known, they are counted back from it."""
         period, renews = self.billing.period, self.terms.next(self.today) if self.terms else None
         if self.terms and renews and self.bills.next(self.today) in (None, renews):
             if period is None:
@@ -292,13 +288,13 @@ class Row:
         return failures[-1].day if failures and all(day < failures[-1].day for day in paid) else None
 
     def _unused_seats(self) -> int | None:
-        """Only as of the latest bill: seats that were idle last year may have been dropped since."""
+        """Return the unused seats as of the latest bill: those idle last year may have been dropped since."""
         since = self.billing.on_cycle[-1].day if self.billing.on_cycle else date.min
         counts = (item.finding.unused_seats for item in reversed(self.history.evidence) if item.day >= since)
         return next((count for count in counts if count), None)
 
     def _best_evidence(self) -> Evidence:
-        """The document that gives the date, else the latest receipt."""
+        """Return the document that gives the date, else the latest receipt."""
         if self.terms and self.binding:
             return self.binding[-1]
         receipts = [self.billing.on_cycle[-1].best] if self.billing.on_cycle else []
@@ -308,7 +304,7 @@ class Row:
 
 
 def _service_name(history: History) -> str:
-    """The catalogue's name or the vendor's own, rather than the user's quick spelling of it."""
+    """Return the catalogue's name or the vendor's own, rather than the user's quick spelling of it."""
     named = [item for item in history.evidence if item.vendor == history.vendor] or history.evidence
     return max(reversed(named), key=lambda item: not item.typed).finding.service
 

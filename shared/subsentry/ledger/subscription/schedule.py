@@ -47,7 +47,7 @@ class Statement:
 
 
 def statements_in(history: History, billing: Billing, choices: Choices) -> list[Statement]:
-    """Every date that a mail or the user gave for a renewal, oldest first."""
+    """Return every date that a mail or the user gave for a renewal, oldest first."""
     found = [Statement(p.finding.next_date, p.day) for p in billing.on_cycle[-RECENT:] if p.finding.next_date]
     for notice in history.of_kind(Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY, Kind.PRICE_CHANGE):
         if notice.finding.next_date:
@@ -59,13 +59,12 @@ def statements_in(history: History, billing: Billing, choices: Choices) -> list[
 
 
 def billing_schedule(statements: Sequence[Statement], billing: Billing, today: date) -> Schedule:
-    """The newest evidence wins: an unpaid invoice, a stated date that no payment has met, else the payments."""
+    """Schedule by the newest evidence: an unpaid invoice, a stated date that no payment met, else the payments."""
     paid = _from_payments(billing)
     last = billing.on_cycle[-1] if billing.on_cycle else None
     if last and last.unpaid and last.day < last.taken and last.taken >= today and not _is_corrected(statements, last):
-        return replace(
-            paid, basis=Basis.STATED, why=_("An invoice falls due on {day}.", day=last.taken), once=last.taken
-        )
+        why = _("An invoice falls due on {day}.", day=last.taken)
+        return replace(paid, basis=Basis.STATED, why=why, once=last.taken)
     if not statements or (paid.grid and not statements[-1].firm):
         return paid
     statement = statements[-1]
@@ -73,11 +72,9 @@ def billing_schedule(statements: Sequence[Statement], billing: Billing, today: d
     ours, theirs = stated.next(max(today, _open_from(billing, today))), paid.next(today)
     agree = bool(ours and theirs and abs((ours - theirs).days) <= slip(billing.period))
     if _is_overtaken(statement, billing):
-        return (
-            replace(stated, grid=stated.grid and replace(stated.grid, anchor=ours))
-            if statement.typed and agree and ours
-            else paid
-        )
+        if statement.typed and agree and ours:
+            return replace(stated, grid=stated.grid and replace(stated.grid, anchor=ours))
+        return paid
     return paid if stated.basis is Basis.LIKELY and billing.observed and agree else stated
 
 
@@ -86,7 +83,7 @@ def _is_corrected(statements: Sequence[Statement], invoice: Payment) -> bool:
 
 
 def _open_from(billing: Billing, today: date) -> date:
-    """The first day that the latest payment does not account for."""
+    """Return the first day that the latest payment does not account for."""
     if not billing.on_cycle:
         return today
     reach = min(30, billing.period.days / 2) if billing.period else slip(None)
@@ -115,9 +112,8 @@ def _from_statement(statement: Statement, billing: Billing, today: date) -> Sche
     if statement.typed:
         return Schedule(Basis.STATED, _("You gave the date {day}.", day=day), grid, once=once)
     if not statement.firm:
-        return Schedule(
-            Basis.LIKELY, _("A new price starts on {day}; no mail names the renewal.", day=day), grid, once=once
-        )
+        why = _("A new price starts on {day}; no mail names the renewal.", day=day)
+        return Schedule(Basis.LIKELY, why, grid, once=once)
     if day < today:
         return Schedule(Basis.LIKELY, _("The stated date, {day}, has passed with no receipt since.", day=day), grid)
     return Schedule(Basis.STATED, _("The mail of {day} gives the date.", day=statement.made_on), grid, once=once)
@@ -143,7 +139,6 @@ def renewal_from(schedule: Schedule, notice: Period | None, cancellable: bool, t
     if upcoming is None:
         return Renewal(Basis.UNKNOWN, schedule.why)
     deadlines = ((DAY.before(notice.before(due) if notice else due), due) for due in schedule.since(today))
-    cancel_by, stoppable = (
-        next((pair for pair in deadlines if pair[0] >= today), (None, None)) if cancellable else (None, None)
-    )
+    still_open = next((pair for pair in deadlines if pair[0] >= today), None) if cancellable else None
+    cancel_by, stoppable = still_open or (None, None)
     return Renewal(schedule.basis, schedule.why, upcoming, cancel_by, stoppable)

@@ -1,4 +1,4 @@
-"""Likely waste, Review or Keep, each with its evidence. It takes the whole list: waste is often a matter of pairs."""
+"""Rates each row Likely waste, Review or Keep, with reasons. It takes the whole list: waste often comes in pairs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ def with_status(rows: Sequence[Subscription], settings: Settings, today: date) -
 
 
 def in_home_currency(price: Money, settings: Settings) -> Decimal:
-    """For comparing with a threshold. With no home currency or no rate, the amount counts as it stands."""
+    """Convert a price for comparing with a threshold. With no home currency or no rate, it counts as it stands."""
     return ((settings.home_currency and convert(price, settings.home_currency)) or price).amount
 
 
@@ -45,11 +45,9 @@ class Overlaps:
         twin = self._oldest.get(_product(row), row)
         if twin is row and row.in_store:
             twin = self._oldest.get((row.reference.vendor, False), row)
-        if twin is not row and twin.last_charge and row.last_charge:
-            return _(
-                "Paid twice side by side: on {first} and {second}.", first=twin.last_charge, second=row.last_charge
-            )
-        return None
+        if twin is row or not (twin.last_charge and row.last_charge):
+            return None
+        return _("Paid twice side by side: on {first} and {second}.", first=twin.last_charge, second=row.last_charge)
 
     def rival(self, row: Subscription) -> Subscription | None:
         service = _service(row)
@@ -62,7 +60,7 @@ def _service(row: Subscription) -> catalogue.Service | None:
 
 
 def _product(row: Subscription) -> tuple[object, ...]:
-    """Rows that agree in this are the same thing twice. Two domains at one registrar are not."""
+    """Return a key that rows share if they are the same thing twice. Two domains at one registrar are not."""
     service = _service(row)
     if service and service.category in ("music", "video"):
         return (service.id,)

@@ -1,1 +1,1 @@
-"""What a mail says has happened: a charge, a trial, a cancellation. Start at `cues.py`."""
+"""Finds the event that a mail reports, such as a charge, a trial or a cancellation. Start at `cues.py`."""

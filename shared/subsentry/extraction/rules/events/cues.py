@@ -1,4 +1,4 @@
-"""What kind of mail it is, from weighted cues."""
+"""Classifies a mail by weighted cues."""
 
 import re
 
@@ -9,11 +9,10 @@ from subsentry.model import Kind, Money
 from subsentry.text.meanings import Day, Event, Hint, Name, Price, Relative, Sender, Tone, Topic
 
 PLACE_WEIGHTS = {Place.SUBJECT: 3.0, Place.OPENING: 2.0, Place.BODY: 1.0, Place.FOOTER: 0.0}
-BRIEF = 40
-"""The most passages that a notice has."""
-FURTHER_CUES = 0.25
+MAX_NOTICE_PASSAGES = 40
+REPEAT_WEIGHT = 0.25
 """What a cue adds for being repeated in a second passage."""
-HINT = 0.6
+HINT_WEIGHT = 0.6
 """What a hint weighs beside a listed phrase."""
 
 # Receipts mention the next renewal, and failures restate the receipt, so the rarer event weighs more.
@@ -44,7 +43,7 @@ class Cues:
         self._page = page
         self._passages: dict[Event, list[Passage]] = {}
         self._hinted: dict[Event, list[Passage]] = {}
-        reach = Place.BODY if len(page.passages) <= BRIEF else Place.OPENING
+        reach = Place.BODY if len(page.passages) <= MAX_NOTICE_PASSAGES else Place.OPENING
         for passage in page.down_to(Place.BODY):
             for event in {hit.meaning for hit in passage.hits if isinstance(hit.meaning, Event)}:
                 if _counts(passage, event):
@@ -58,18 +57,18 @@ class Cues:
         return _weight(self._passages.get(event, []))
 
     def leads(self, event: Event) -> bool:
-        """It is in the subject or the opening lines."""
+        """Whether the event is in the subject or the opening lines."""
         return self.strength(event) >= PLACE_WEIGHTS[Place.OPENING]
 
     def in_subject(self, *events: Event) -> bool:
         return any(self.strength(event) >= PLACE_WEIGHTS[Place.SUBJECT] for event in events)
 
     def suggests(self, event: Event) -> bool:
-        """The subject or the opening lines say it, or hint at it."""
+        """Whether the subject or the opening lines state the event, or hint at it."""
         return self.leads(event) or _weight(self._hinted.get(event, [])) >= PLACE_WEIGHTS[Place.OPENING]
 
     def heads(self, event: Event) -> bool:
-        """It is in the subject, or in the title of an attachment."""
+        """Whether the event is in the subject, or in the title of an attachment."""
         return any(p.index <= 2 and p.is_heading for p in self._passages.get(event, []))
 
     def quote(self, kind: Kind, event: Event) -> Quoted[Kind]:
@@ -90,14 +89,11 @@ class Cues:
             return False
         if self._is_mass_mail():
             return True
-        hinted = max(
-            (_weight(told) for event, told in self._hinted.items() if event not in (Event.PAID, Event.RENEWAL)),
-            default=0,
-        )
-        return self.strength(Event.OFFER) > max(own, hinted) and not self.in_subject(*TITLES)
+        hinted = [_weight(told) for event, told in self._hinted.items() if event not in (Event.PAID, Event.RENEWAL)]
+        return self.strength(Event.OFFER) > max([own, *hinted]) and not self.in_subject(*TITLES)
 
     def _is_pitch(self) -> bool:
-        """Only the subject can outweigh words for strangers, and nothing the mark that the law puts on adverts."""
+        """Whether it has the legal mark of an advert, or a sales pitch that no event in the subject outweighs."""
         if _ADVERT_MARK.search(self._page.subject.text):
             return True
         told = self.in_subject(*HAPPENINGS)
@@ -118,12 +114,12 @@ class Cues:
         return self.leads(Event.UNRELATED) and not own and not (total and self.in_subject(Event.BILL))
 
     def passage_of(self, kind: Kind) -> Passage | None:
-        """The first line of the body that tells of this kind of event with an amount."""
+        """Return the passage that reports this kind of event with an amount, preferring a dated or personal one."""
         priced = [p for p in self.passages_of(kind) if any(amount.value.amount for amount in p.amounts)]
         return next((p for p in priced if p.dates or p.says(Tone.YOURS)), next(iter(priced), None))
 
     def is_personal(self, kind: Kind) -> bool:
-        """A hint is too little on its own: something must show that the mail is about this reader's account."""
+        """Whether the mail is about this reader's account. A hint is too little on its own to show that."""
         events = [event for event, (own, _) in EVENTS.items() if own is kind]
         if any(map(self._passages.get, events)) or not any(map(self._hinted.get, events)):
             return True
@@ -132,12 +128,12 @@ class Cues:
         return titled or any(map(self._page.saying, known)) or any(p.says(Tone.YOURS) for p in self.passages_of(kind))
 
     def passages_of(self, kind: Kind) -> list[Passage]:
-        """Where the mail tells of this kind of event, the listed phrases first."""
+        """Return the passages that report this kind of event, listed phrases before hints."""
         events = [event for event, (own, _) in EVENTS.items() if own is kind and event != Event.BILL]
         return [p for found in (self._passages, self._hinted) for event in events for p in found.get(event, [])]
 
     def _is_mass_mail(self) -> bool:
-        """Adverts and newsletters use a notice's words, but they can be unsubscribed from, and know nothing of you."""
+        """Whether it is an advert or newsletter: worded like a notice, but bulk mail that knows nothing of you."""
         page = self._page
         if not (page.document.bulk or any(passage.says(Tone.MARKETING) for passage in page.passages)):
             return False
@@ -156,7 +152,7 @@ class Cues:
         return not any(map(_is_the_readers_own, told + bills))
 
     def kinds(self, total: Money | None) -> list[Quoted[Kind]]:
-        """The likeliest first. `total` is the labelled total, which tells a receipt from a trial or a reminder."""
+        """Rank the possible kinds, likeliest first. The labelled `total` tells a receipt from a trial or reminder."""
         scores = self._scores()
         paid = bool(total and total.amount)
         if self.in_subject(Event.TRIAL_OVER) or (self.strength(Event.TRIAL_OVER) and not self.in_subject(Event.TRIAL)):
@@ -178,9 +174,9 @@ class Cues:
         return [self.quote(EVENTS[event][0], event) for event in ranked]
 
     def _scores(self) -> dict[Event, float]:
-        is_brief_notice = len(self._page.passages) <= BRIEF and self._page.stating(Topic.SUBSCRIPTION)
+        is_brief_notice = len(self._page.passages) <= MAX_NOTICE_PASSAGES and self._page.stating(Topic.SUBSCRIPTION)
         return {
-            event: weight * max(self.strength(event), HINT * _weight(self._hinted.get(event, [])))
+            event: weight * max(self.strength(event), HINT_WEIGHT * _weight(self._hinted.get(event, [])))
             # Deep in a long mail, or in one about something else, these words are small print.
             if is_brief_notice or self.suggests(event) or event in (Event.PAID, Event.BILL, Event.TRIAL)
             else 0
@@ -190,7 +186,7 @@ class Cues:
 
 def _weight(passages: list[Passage]) -> float:
     weights = [PLACE_WEIGHTS[passage.place] for passage in passages[:2]]
-    return sum(weights[:1]) + FURTHER_CUES * sum(weights[1:])
+    return sum(weights[:1]) + REPEAT_WEIGHT * sum(weights[1:])
 
 
 def _is_dated(passage: Passage) -> bool:
@@ -203,7 +199,7 @@ def _is_particular(passage: Passage) -> bool:
 
 
 def _is_the_readers_own(passage: Passage) -> bool:
-    """A newsletter tells of other people's prices and renewals. Languages with no word for "your" get the benefit."""
+    """Whether it says "your", unlike news of other people's plans. Languages with no such word always pass."""
     return passage.says(Tone.YOURS) or passage.locale.language in ("ja", "ko", "zh")
 
 
@@ -212,9 +208,7 @@ def _counts(passage: Passage, event: Event) -> bool:
         return passage.is_heading or passage.place is Place.OPENING
     if event == Event.OFFER:
         return True
-    if (
-        event == Event.RENEWAL
-    ):  # "Unless you cancel, it renews" is still one. "Memberships renew automatically." is not.
+    if event == Event.RENEWAL:  # "Unless you cancel, it renews" counts. "Memberships renew automatically." does not.
         return not passage.text.endswith(".") or passage.says(Tone.YOURS, Tone.PERSONAL) or _is_dated(passage)
     if event == Event.TRIAL and passage.says(Event.OFFER) and passage.place is not Place.SUBJECT:
         return False

@@ -1,4 +1,4 @@
-"""Events that a passage only suggests, for mail whose wording no listed phrase foresees."""
+"""Finds events that a passage only suggests, for mail whose wording no listed phrase foresees."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -12,16 +12,15 @@ MAX_AMOUNTS = 12
 
 
 def hinted_events(passage: Passage) -> Iterator[Event]:
-    """Each takes two signs in one passage, such as a word for failing and a word for a payment."""
+    """Yield the events that have two signs in the passage, such as a word for failing and a word for a payment."""
     if passage.says(Event.OFFER) or not passage.hits:
         return
     is_title = passage.place is Place.SUBJECT
     is_addressed = is_title or passage.says(Name.OWNER, Tone.PERSONAL)
+    is_refund = passage.states(Hint.REFUND) and not passage.says(Hint.FAILED)
     tests = {
         Event.FAILURE: passage.states(Hint.FAILED) and passage.says(Hint.PAYMENT) and is_addressed,
-        Event.REFUND: passage.states(Hint.REFUND)
-        and (is_title or bool(passage.amounts))
-        and not passage.says(Hint.FAILED),
+        Event.REFUND: is_refund and (is_title or bool(passage.amounts)),
         Event.CANCELLATION: _is_cancelled(passage, is_title),
         Event.PRICE_CHANGE: _changes_a_price(passage, is_title),
         Event.TRIAL: _is_own_trial(passage) and is_addressed,
@@ -32,7 +31,7 @@ def hinted_events(passage: Passage) -> Iterator[Event]:
 
 
 def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[Event, Passage]]:
-    """The weakest evidence: signs that stand in different passages of a short mail."""
+    """Yield the events whose signs are spread over the passages of a short mail. This is the weakest evidence."""
 
     def saying(*meanings: Meaning) -> Passage | None:
         return next((p for p in top if p.says(*meanings) and not p.says(Event.OFFER)), None)
@@ -41,12 +40,8 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[Event, Passage]]
     # In a table, a date's label is in another passage. In a sentence it would have been found already.
     listed = any(_looks_ahead(p) and p.is_heading and not p.text.endswith((".", ":")) for p in top)
     failed = saying(Hint.PAYMENT) and any(passage.states(Hint.FAILED) for passage in top)
-    dearer = (
-        _has_two_prices(top)
-        and saying(Hint.CHANGE, Price.OLD)
-        and not top[0].says(Hint.RENEW)
-        and not saying(Topic.TRIAL)
-    )
+    repriced = _has_two_prices(top) and saying(Hint.CHANGE, Price.OLD)
+    dearer = repriced and not top[0].says(Hint.RENEW) and not saying(Topic.TRIAL)
     in_trial = (top[0].says(Topic.TRIAL) or saying(Day.TRIAL_END, Topic.BEGINNING)) and not saying(Event.TRIAL_OVER)
     outlines = {
         Event.FAILURE: failed and saying(Hint.RETRY),
@@ -59,10 +54,8 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[Event, Passage]]
 
 
 def _has_two_prices(top: Sequence[Passage]) -> bool:
-    """Close together, near in size, and one of them called old or new."""
-    amounts = [
-        (passage, amount.value) for passage in top if not passage.says(Price.PART) for amount in passage.amounts
-    ][:MAX_AMOUNTS]
+    """Whether two amounts stand close together and are near in size, and a price is called old or new."""
+    amounts = [(p, amount.value) for p in top if not p.says(Price.PART) for amount in p.amounts][:MAX_AMOUNTS]
     named = any(passage.says(Price.OLD, Price.NEW, Change.OLD) for passage in top)
     return named and any(
         abs(a.index - b.index) <= 1 and new.dearer_than(old) and new.amount <= old.amount * MAX_RISE_FACTOR
@@ -71,7 +64,7 @@ def _has_two_prices(top: Sequence[Passage]) -> bool:
 
 
 def _dated_payment(top: Sequence[Passage]) -> Passage | None:
-    """A field such as `Transaction date`, which only a receipt has."""
+    """Find a field such as `Transaction date`, which only a receipt has."""
     return next((p for p in top if p.is_heading and p.says(Day.PAID) and not p.says(Day.NEXT, Day.OTHER)), None)
 
 

@@ -1,1 +1,1 @@
-"""The choice among a page's amounts, dates, periods and numbers. Start at `prices.py`."""
+"""Chooses each field's value from a page's amounts, dates, periods and numbers. Start at `prices.py`."""

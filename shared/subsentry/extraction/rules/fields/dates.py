@@ -1,4 +1,4 @@
-"""Which of a page's dates is the charge, the renewal and the end."""
+"""Picks the dates of the charge, the renewal and the end from a page."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -20,14 +20,14 @@ USUAL_PERIODS = tuple(map(Period.parse, ("P1W", "P2W", "P4W", "P1M", "P2M", "P3M
 
 class Dates:
     def __init__(self, page: Page) -> None:
-        self._page = page
+        self._page, sent = page, page.sent
         written = candidates(page, Day, _single_dates, REACH)
-        self.written = [c for c in written if _is_within_reach(c.value, page.sent)]
-        counted = candidates(page, Day, lambda passage: list(_counted(passage, page.sent)), Reach(24, 14))
+        self.written = [c for c in written if is_plausible(c.value) and not (sent and c.value - sent > MAX_AHEAD)]
+        counted = candidates(page, Day, lambda passage: list(_counted(passage, sent)), Reach(24, 14))
         self._counted = labelled(counted, Day.TRIAL_END, Day.NEXT, Day.END, None)
 
     def sent(self) -> Quoted[date] | None:
-        """The day of the mail, or the date that a file carries."""
+        """Return the day of the mail, or the issue date that a file carries."""
         if self._page.sent:
             return Quoted(self._page.sent, f"Date: {self._page.sent}")
         return first(labelled(self.written, Day.ISSUED))
@@ -44,27 +44,24 @@ class Dates:
         return first([c for c in labelled(self.written, Day.REFUND) if not sent or c.value <= sent]) or self.sent()
 
     def one_period_on(self, charged: Quoted[date] | None, period: Quoted[Period] | None) -> Quoted[date] | None:
-        """However it is worded, a date exactly one period after the charge is the next one."""
+        """Find a date exactly one period after the charge. However it is worded, that is the next charge."""
         due = period.value.after(charged.value) if charged and period else None
         return first([c for c in self.written if c.value == due and c.label not in (Day.OTHER, Day.DEADLINE, Day.DUE)])
 
     def ahead(self, since: date | None, *labels: Meaning | None) -> Quoted[date] | None:
-        """The best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""
+        """Return the best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""
         found = labelled(self.written, *labels) + labelled(self._counted, *labels)
         return first([c for c in found if _is_ahead(c.value, since)])
 
     def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
-        """For a notice whose wording is unknown, but which names a single day to come."""
+        """Return the page's only future date, for a notice whose wording is unknown."""
         found = [c for c in self.written if c.label not in (Day.OTHER, Day.DEADLINE) and c.passage.place >= Place.BODY]
         return unanimous([c for c in found if since and c.value > since and _is_ahead(c.value, since)])
 
     def told_in(self, since: date | None, passages: Sequence[Passage]) -> Quoted[date] | None:
-        """The one day to come in a sentence that tells of the event, or that names the amount."""
-        found = [
-            c
-            for c in self.written + self._counted
-            if since and c.value > since and c.label not in (Day.OTHER, Day.DEADLINE)
-        ]
+        """Return the only future date in a sentence that reports the event, or that names the amount."""
+        coming = [c for c in self.written + self._counted if since and c.value > since]
+        found = [c for c in coming if c.label not in (Day.OTHER, Day.DEADLINE)]
         priced = [c.passage for c in found if c.passage.amounts and not c.passage.says(Event.OFFER)]
         in_each = (unanimous([c for c in found if c.passage is passage]) for passage in (*passages[:5], *priced[:1]))
         return next(filter(None, in_each), None)
@@ -76,13 +73,13 @@ class Dates:
         return Quoted(last.value + ONE_DAY, last.words) if last and not on_billing_day else last
 
     def period_paid_for(self, charged: Quoted[date] | None) -> Quoted[Period] | None:
-        """`For service through` makes a range with the day of the charge."""
+        """Return the period from the charge to a last day, as in `For service through`."""
         last = self.ahead(charged.value, Day.LAST_DAY) if charged else None
         period = period_between(charged.value, last.value) if charged and last else None
         return Quoted(period, last.words) if period and last else None
 
     def cycles(self) -> list[Quoted[tuple[date, Period]]]:
-        """The start and length of each date range that is a whole billing period."""
+        """Return the start and length of each date range that is a whole billing period."""
         return self._cycles_in_columns() + [
             Quoted((found.value[0], period), passage.quote(found.start))
             for passage in self._page.down_to(Place.BODY)
@@ -92,7 +89,7 @@ class Dates:
         ]
 
     def _cycles_in_columns(self) -> list[Quoted[tuple[date, Period]]]:
-        """A bill's line with a start date and an end date."""
+        """Return the billing periods of a bill's lines that have a start date and an end date."""
         ends = {c.passage.row: c for c in labelled(self.written, Day.END) if c.in_column}
         return [
             Quoted((start.value, period), f"{start.quoted.words} {end.quoted.words}")
@@ -101,7 +98,7 @@ class Dates:
         ]
 
     def are_only_prorated(self) -> bool:
-        """It pays for the rest of a period, whatever the plan is called."""
+        """Whether the bill pays only for the rest of a period, whatever the plan is called."""
         rows = {passage.row for passage in self._page.saying(Topic.PRORATION)}
         partial = (r for p in self._page.passages if p.row in rows for r in p.ranges if not period_between(*r.value))
         plans = (p for p in self._page.down_to(Place.BODY) if p.row not in rows and p.is_heading and p.periods)
@@ -115,7 +112,7 @@ class Dates:
 
 
 def period_between(start: date, end: date) -> Period | None:
-    """A range ends on the day of the next renewal, or on the day before it."""
+    """Return the usual period that a range spans. It may end on the day of the next renewal, or the day before."""
     if not is_plausible(start):
         return None
     fitting = [period for period in USUAL_PERIODS if period.after(start) in (end, end + ONE_DAY)]
@@ -128,7 +125,7 @@ def _single_dates(passage: Passage) -> list[Found[date]]:
 
 
 def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
-    """`in 14 days`, `3日後` and `tomorrow`."""
+    """Yield the dates that `in 14 days`, `3日後` and `tomorrow` stand for."""
     if sent is None:
         return
     for hit in passage.hits:
@@ -141,18 +138,13 @@ def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
                     yield Found(length.value.after(sent), length.start, length.end)
 
 
-def _is_within_reach(day: date, sent: date | None) -> bool:
-    return is_plausible(day) and (sent is None or day - sent <= MAX_AHEAD)
-
-
 def _is_ahead(day: date, since: date | None) -> bool:
     return since is None or timedelta(0) <= day - since <= MAX_AHEAD
 
 
 def _tells_of_payment(passage: Passage) -> bool:
-    return passage.states(Event.PAID) or (
-        passage.states(Hint.PAID) and (bool(passage.amounts) or passage.says(Hint.PAYMENT))
-    )
+    is_about_money = bool(passage.amounts) or passage.says(Hint.PAYMENT)
+    return passage.states(Event.PAID) or (passage.states(Hint.PAID) and is_about_money)
 
 
 def _stands_alone(day: Candidate[date]) -> bool:

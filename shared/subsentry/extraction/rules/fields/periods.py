@@ -1,4 +1,4 @@
-"""How often it is billed, and the other lengths of time on a page."""
+"""Finds a page's billing period and its other lengths of time."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ class Periods:
         self.lengths = [c for c in lengths if is_plausible(c.value)]
 
     def billing(self, price: Money | None, *, from_lengths: bool = True) -> Quoted[Period] | None:
-        """The period with the surest evidence, unless evidence as sure says otherwise."""
+        """Return the period with the surest evidence. Weaker evidence breaks a tie."""
         ranks: dict[int, list[Quoted[Period]]] = defaultdict(list)
         for rank, period in (*self._evidence(price), *(self._plan_lengths() if from_lengths else ())):
             if period.value.days >= WEEK.days and is_plausible(period.value):
@@ -44,7 +44,7 @@ class Periods:
         return None
 
     def of_fee(self, fee: Money | None) -> Quoted[Period] | None:
-        """An annual fee that is billed quarterly is not what each quarter costs."""
+        """Return the period that a fee is quoted for: an annual fee billed quarterly is not a quarter's cost."""
         for amount in (c for c in self._prices.all if c.value == fee):
             heading = amount.caption.periods if amount.caption else []
             if period := period_beside(amount) or (heading[0].value if len(heading) == 1 else None):
@@ -52,7 +52,7 @@ class Periods:
         return self.billing(fee, from_lengths=False)
 
     def confirmed_by(self, charged: Quoted[date] | None, renews: Quoted[date] | None) -> Quoted[Period] | None:
-        """An unlabelled `1 year` is the period when the next renewal is just that far off."""
+        """Return an unlabelled length such as `1 year`, if the next renewal is just that far from the charge."""
         gap = period_between(charged.value, renews.value) if charged and renews else None
         return first([c for c in (*self._periods, *self.lengths) if c.value == gap])
 
@@ -82,7 +82,7 @@ class Periods:
                 yield MENTIONED, found.quoted
 
     def _plan_lengths(self) -> Iterator[tuple[int, Quoted[Period]]]:
-        """`12-month plan`, `renews for another year`, and `1 year` in an item's `Term` column."""
+        """Yield ranked lengths such as `12-month plan`, `renews for another year`, or `1 year` under `Term`."""
         for length in filter(self._is_own, labelled(self.lengths, Length.PLAN, Length.TERM, Length.BILLING)):
             if not length.passage.says(Relative.AHEAD, Topic.TRIAL) or length.label == Length.TERM:
                 yield PLAN_NAME, length.quoted
@@ -96,7 +96,7 @@ class Periods:
                 yield MENTIONED, length.quoted
 
     def _lengths_in_cells(self) -> Iterator[Quoted[Period]]:
-        """On a priced line of a table: `12 months`, or `1` under `Years`."""
+        """Yield the lengths on a table's priced lines: `12 months`, or `1` under `Years`."""
         priced = {c.passage.row for c in self._prices.all if c.passage.column}
         for cell in (passage for passage in self._page.down_to(Place.BODY) if passage.row in priced and passage.column):
             if cell.above and cell.above.says(Length.YEARS) and cell.text in YEARS:

@@ -1,4 +1,4 @@
-"""Which of a page's amounts is the total, the coming price and the old one."""
+"""Picks the total, the coming price and the old price from a page's amounts."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -18,7 +18,7 @@ from subsentry.text.found import Found
 from subsentry.text.meanings import Change, Event, Hint, Length, Meaning, Price, Tax, Tone
 
 REACH = Reach(before=70, after=14)
-PERIOD_REACH = 26
+MAX_PERIOD_DISTANCE = 26
 """From an amount to its period, as in `$9 plus tax per month`."""
 ONLY_CURRENCY = {"ja": "JPY", "ko": "KRW"}
 _CODE = re.compile(r"\b[A-Z]{3}\b")
@@ -37,15 +37,12 @@ class Prices:
         self._last_total = max(labelled(self.all, Price.PAID, Price.TOTAL), key=lambda c: c.passage.index, default=None)
         own = [c for c in self.all if c.label != Price.OTHER and not is_advert(c)]
         whole = [c for c in own if not _is_part(c)]
-        self._own = (
-            whole
-            if any(c.value.amount for c in whole)
-            else [replace(c, label=None) if c.label == Price.PART else c for c in own]
-        )
+        with_parts = [replace(c, label=None) if c.label == Price.PART else c for c in own]
+        self._own = whole if any(c.value.amount for c in whole) else with_parts
         self._rates = [c for c in self._own if c.value.amount and period_beside(c) and not _is_aside(c)]
 
     def is_afterthought(self, passage: Passage) -> bool:
-        """Below the total come adverts and small print, unless a line is a field or speaks of the reader's own."""
+        """Whether it is an advert or small print below the total, rather than a field or the reader's own terms."""
         if self._last_total is None or passage.index <= self._last_total.passage.index:
             return False
         if passage.amounts and passage.periods and not passage.dates and not passage.says(Price.COMING, Hint.PAID):
@@ -55,18 +52,19 @@ class Prices:
         return not (is_field or states_billing or passage.dates or passage.says(Tone.YOURS))
 
     def total(self, told: Passage | None = None) -> Quoted[Money] | None:
-        """What a receipt or an invoice comes to. `told` is the sentence that tells of the event."""
+        """Return what a receipt or an invoice comes to. `told` is the sentence that reports the event."""
         return (
             self.stated_total()
             or self._sum()
             or self._in(told)
             or self._on_card()
-            or self._said()
+            or first([c for c in labelled(self._own, Price.AMOUNT) if not c.in_column])
+            or unanimous(labelled(self._own, Price.AMOUNT))
             or unanimous(labelled(self._own, Price.PRICE, None))
         )
 
     def _sum(self) -> Quoted[Money] | None:
-        """Whatever it is called, an amount that the lines above it add up to."""
+        """Find an amount that the lines above it add up to, whatever it is called."""
         lines = [c for c in self.all if c.passage.is_heading and c.value.amount and not _in_brackets(c)][:MAX_LINES]
         for position in range(len(lines) - 1, 1, -1):
             above = [c.value.amount for c in lines[:position]]
@@ -84,7 +82,7 @@ class Prices:
         return _bottom_line(owed) if owed else None
 
     def coming(self, told: Passage | None = None) -> Quoted[Money] | None:
-        """What will be charged at a renewal or after a trial."""
+        """Return what will be charged at a renewal or after a trial."""
         priced = [c for c in self._own if c.value.amount and c.label != Price.OLD]
         total = self.stated_total()
         return (
@@ -100,26 +98,20 @@ class Prices:
         )
 
     def after_trial(self, told: Passage | None) -> Quoted[Money] | None:
-        """A paid trial's total is the trial's own price, so a rate comes before it."""
+        """Return the price after a trial. A paid trial's total is the trial's own price, so a rate outranks it."""
         announced = [c for c in labelled(self._own, Price.COMING) if c.value.amount]
-        return (
-            first([c for c in announced if c.value.amount > 1] or announced)
-            or self._in(told)
-            or unanimous(self._rates)
-            or self.coming()
-        )
+        stated = first([c for c in announced if c.value.amount > 1] or announced)
+        return stated or self._in(told) or unanimous(self._rates) or self.coming()
 
     def announced(self) -> Quoted[Money] | None:
         return first([c for c in labelled(self._own, Price.NEW, Price.COMING) if c.value.amount])
 
     def fee(self) -> Quoted[Money] | None:
-        """A contract's price, among its deposits, penalties and limits."""
+        """Pick a contract's price from among its deposits, penalties and limits."""
         beside = [c for c in labelled(self._own, Price.AMOUNT, Price.PRICE) if c.passage.periods]
         headed = [c for c in labelled(self._own, Price.TOTAL, Price.PRICE) if c.caption and c.caption.periods]
-        return (
-            first(labelled(self._rates, Price.TOTAL, Price.PRICE, Price.AMOUNT, Price.COMING, None) + headed + beside)
-            or self.coming()
-        )
+        rates = labelled(self._rates, Price.TOTAL, Price.PRICE, Price.AMOUNT, Price.COMING, None)
+        return first(rates + headed + beside) or self.coming()
 
     def with_tax(self, net: Quoted[Money]) -> Quoted[Money]:
         total = self.stated_total()
@@ -133,9 +125,8 @@ class Prices:
         old = self.old()
         others = [c for c in self._own if c.value.amount and not (old and c.value == old.value)]
         loosely = _among(self._loosely(Change.NEW), others)
-        return first(labelled(others, Price.NEW) + loosely + labelled(others, Price.TOTAL, Price.COMING)) or unanimous(
-            others
-        )
+        ranked = labelled(others, Price.NEW) + loosely + labelled(others, Price.TOTAL, Price.COMING)
+        return first(ranked) or unanimous(others)
 
     def old(self) -> Quoted[Money] | None:
         return self._pair[0].quoted if self._pair else first(labelled(self._own, Price.OLD) + self._loosely(Change.OLD))
@@ -146,7 +137,7 @@ class Prices:
 
     @cached_property
     def _pair(self) -> tuple[Candidate[Money], Candidate[Money]] | None:
-        """A notice with just two prices, and perhaps their difference, needs no labels: prices go up."""
+        """Return a notice's only two prices, besides their difference. They need no labels: prices go up."""
         total_rows = {total.passage.row for total in labelled(self._own, Price.TOTAL)}
         row = [c for c in self._own if c.passage.row in total_rows]
         distinct = {c.value: c for c in reversed(row if len(row) == 2 else self._own) if c.value.amount}
@@ -160,51 +151,37 @@ class Prices:
         return (low, high) if comparable and not (high.label == Price.OLD and low.label == Price.NEW) else None
 
     def refunded(self, told: Passage | None) -> Quoted[Money] | None:
-        if listed := [
-            c
-            for c in labelled(self._own, Price.REFUND, Price.TOTAL)
-            if c.caption and c.caption.says(Price.REFUND) and not c.caption.text.endswith(".")
-        ]:
+        sums = labelled(self._own, Price.REFUND, Price.TOTAL)
+        listed = [c for c in sums if c.caption and c.caption.says(Price.REFUND) and not c.caption.text.endswith(".")]
+        if listed:
             return _bottom_line(sorted(listed, key=lambda c: c.passage.index))
         hinted = labelled(candidates(self._page, Hint, lambda passage: passage.amounts, Reach(24, 0)), Hint.REFUND)
-        return (
-            first(labelled(self._own, Price.REFUND) + [c for c in hinted if c.value.amount > 0])
-            or self._in(told)
-            or self.total()
-        )
+        refunds = labelled(self._own, Price.REFUND) + [c for c in hinted if c.value.amount > 0]
+        return first(refunds) or self._in(told) or self.total()
 
     def _on_card(self) -> Quoted[Money] | None:
-        """`Visa 4242    $9.99`."""
-        beside = [
-            c for c in self._own if any(p.is_heading and p.says(Hint.CARD) for p in (c.passage, *c.passage.before[1:]))
-        ]
-        return unanimous(beside)
+        """Return the amount beside a card, as in `Visa 4242    $9.99`."""
+        cards = {passage for passage in self._page.saying(Hint.CARD) if passage.is_heading}
+        return unanimous([c for c in self._own if cards & {c.passage, *c.passage.before[1:]}])
 
     def _in(self, told: Passage | None) -> Quoted[Money] | None:
         return first([c for c in self._own if c.passage is told and c.value.amount and c.label != Price.OLD])
 
     def for_period(self, period: Period, rate: Money, rates: Collection[Period | None]) -> Quoted[Money] | None:
-        """The amount for a whole period: one that says so, or that is the rate times the months."""
+        """Find the amount for a whole period: one that says so, or that is the rate times the months."""
         whole = {rate.amount * period.months / own.months for own in rates if own and own.months}
         said = [c for c in self.all if period_beside(c) == period or c.value.amount in whole]
-        billed = [
-            c
-            for c in labelled(self._own, Price.COMING)
-            if c.value != rate and period in [p.value for p in c.passage.periods]
-        ]
+        coming = labelled(self._own, Price.COMING)
+        billed = [c for c in coming if c.value != rate and period in [p.value for p in c.passage.periods]]
         return first(said + billed)
-
-    def _said(self) -> Quoted[Money] | None:
-        said = [c for c in labelled(self._own, Price.AMOUNT) if not c.in_column]
-        return first(said) or unanimous(labelled(self._own, Price.AMOUNT))
 
 
 def period_beside(amount: Candidate[Money]) -> Period | None:
-    """The period in `$9/month` or `月額980円`."""
+    """Return the period beside an amount, as in `$9/month` or `月額980円`."""
     if not amount.passage.periods:
         return None
     following = (other.start for other in amount.passage.amounts if other.start >= amount.end)
-    furthest = min(amount.end + PERIOD_REACH, *following, len(amount.passage.text))
+    furthest = min(amount.end + MAX_PERIOD_DISTANCE, *following, len(amount.passage.text))
     for period in amount.passage.periods:
         if amount.end - 1 <= period.start <= furthest or 0 <= amount.start - period.end <= 3:
             return period.value
@@ -212,13 +189,13 @@ def period_beside(amount: Candidate[Money]) -> Period | None:
 
 
 def _later_column(prices: Sequence[Candidate[Money]]) -> Quoted[Money] | None:
-    """A renewal letter has last year's price and this year's in one row."""
+    """Return the second of two prices in a row: a renewal letter has last year's beside this year's."""
     is_pair = len(prices) == 2 and prices[0].passage.row == prices[1].passage.row and prices[0].passage.column > 0
     return prices[1].quoted if is_pair and prices[0].passage is not prices[1].passage else None
 
 
 def _is_called_paid(amount: Candidate[Money]) -> bool:
-    """A row that says only `Paid`."""
+    """Whether the amount's row says only `Paid`."""
     caption = amount.caption
     return caption is not None and not amount.in_column and " " not in caption.text and caption.says(Hint.PAID)
 
@@ -229,8 +206,9 @@ def _among(found: Sequence[Candidate[Money]], others: Sequence[Candidate[Money]]
 
 
 def _bare_totals(page: Page, others: Sequence[Candidate[Money]]) -> list[Candidate[Money]]:
-    """`Total 44.00`, on a page that has only one currency."""
-    named = {code for passage in page.passages for code in _CODE.findall(passage.text)} & _spoken_codes()
+    """Find totals with no currency, such as `Total 44.00`, on a page that has only one currency."""
+    codes = currencies().codes - currencies().wordlike
+    named = {code for passage in page.passages for code in _CODE.findall(passage.text)} & codes
     used = {c.value.currency for c in others} or named or {ONLY_CURRENCY.get(page.language, "")} - {""}
     if len(used) != 1:
         return []
@@ -245,19 +223,15 @@ def _bare_totals(page: Page, others: Sequence[Candidate[Money]]) -> list[Candida
     return labelled(candidates(page, Price, numbers, Reach(before=12, after=0)), Price.PAID, Price.TOTAL)
 
 
-def _spoken_codes() -> frozenset[str]:
-    return currencies().codes - currencies().wordlike
-
-
 def _bottom_line(totals: Sequence[Candidate[Money]]) -> Quoted[Money]:
-    """Sums build up down the page. A second currency is a conversion, and a column heading labels only an item."""
+    """Return the last total, as sums build up down the page. Skip conversions, and items under a column heading."""
     rows = [c for c in totals if not c.in_column] or totals
     rows = [c for c in rows if c.passage.place is not Place.FOOTER] or rows
     return [c for c in rows if c.value.currency == rows[0].value.currency][-1].quoted
 
 
 def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
-    """In `from $8 to $10` the first label settles both amounts, and a refund or a credit may carry a minus."""
+    """Relabel pairs such as `from $8 to $10`, where one label settles both, and drop the minus of a refund."""
     for number, (earlier, later) in enumerate(pairwise(found), start=1):
         if earlier.label == Price.OLD and later.label is None and earlier.passage is later.passage:
             found[number] = replace(later, label=Price.NEW)
@@ -269,20 +243,19 @@ def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
 
 
 def _step_in(sentence: Sequence[Candidate[Money]]) -> Candidate[Money] | None:
-    """The new price in a sentence that has the old one too, and perhaps the size of the rise."""
+    """Return the new price in a sentence that has the old one too, and perhaps the size of the rise."""
     by_size = sorted(sentence, key=lambda c: c.value.amount)
     if len(by_size) == 3 and by_size[0].value.amount + by_size[1].value.amount == by_size[2].value.amount:
         return by_size[2]
     if len(sentence) != 2 or any(c.label == Price.OTHER or _is_part(c) for c in sentence):
         return None
     old, new = sentence[::-1] if sentence[1].label == Price.OLD and sentence[0].label != Price.OLD else sentence
-    return (
-        new if old.label != Price.NEW and new.label != Price.OLD and 2 * new.value.amount > old.value.amount else None
-    )
+    labels_agree = old.label != Price.NEW and new.label != Price.OLD
+    return new if labels_agree and 2 * new.value.amount > old.value.amount else None
 
 
 def _restates_with_tax(net: Candidate[Money], gross: Candidate[Money]) -> bool:
-    """`980円(税込 1,078円)`."""
+    """Whether the second amount is the first with tax, as in `980円(税込 1,078円)`."""
     return _in_brackets(gross) and gross.passage.says(Tax.INCLUDED) and _is_with_tax(net.value, gross.value)
 
 
@@ -296,7 +269,7 @@ def _in_brackets(amount: Candidate[Money]) -> bool:
 
 
 def _is_aside(amount: Candidate[Money]) -> bool:
-    """The second amount in `$120 ($10/month)` only restates the first."""
+    """Whether the amount only restates the one before it, as the second does in `$120 ($10/month)`."""
     passage = amount.passage
     return any(passage.text[other.end : amount.start].strip() == "(" for other in passage.amounts)
 
@@ -314,11 +287,10 @@ def is_advert(amount: Candidate[Money]) -> bool:
 
 
 def _is_pitched(amount: Candidate[Money]) -> bool:
-    """`Need a break? Freeze for $10 a month`, and a lone `from $2`, which no price of one's own is."""
+    """Whether it is an offer: `Need a break? Freeze for $10`, or a lone `from $2`, which no actual price is."""
     passage = amount.passage
-    if amount.label in (Price.NEW, Price.COMING, Price.REFUND) or any(
-        isinstance(hit.meaning, Event) for hit in passage.hits
-    ):
+    tells_of_event = any(isinstance(hit.meaning, Event) for hit in passage.hits)
+    if tells_of_event or amount.label in (Price.NEW, Price.COMING, Price.REFUND):
         return False
     if len(passage.amounts) == 1 and passage.text[: amount.start].rstrip().lower().endswith(" from"):
         return True

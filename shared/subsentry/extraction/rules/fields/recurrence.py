@@ -1,4 +1,4 @@
-"""Whether a payment with no next date is for a subscription, is a one-off, or does not say."""
+"""Decides whether a payment with no next date is for a subscription, is a one-off, or does not say."""
 
 from subsentry.extraction.rules.fields.prices import Prices
 from subsentry.extraction.rules.page.labels import labelled
@@ -10,7 +10,8 @@ from subsentry.text.meanings import Event, Name, Price, Topic
 
 def recurrence(page: Page, prices: Prices, period: Quoted[Period] | None) -> Quoted[bool] | None:
     mentions = _mentions(page, prices)
-    goods = [p for p in page.down_to(Place.BODY) if p.states(Topic.ONE_OFF) and _is_prominent(p)]
+    prominent = (p for p in page.down_to(Place.BODY) if p.is_heading or p.place is Place.OPENING)
+    goods = [p for p in prominent if p.states(Topic.ONE_OFF)]
     if not goods:
         if period:
             return Quoted(True, period.words)
@@ -24,7 +25,7 @@ def recurrence(page: Page, prices: Prices, period: Quoted[Period] | None) -> Quo
 
 
 def _mentions(page: Page, prices: Prices) -> list[Passage]:
-    """Below the total come adverts and small print."""
+    """Return the passages that mention a subscription, less the adverts and small print below the total."""
     last = max((c.passage.index for c in labelled(prices.all, Price.PAID, Price.TOTAL)), default=len(page.passages))
     return [
         passage
@@ -36,9 +37,5 @@ def _mentions(page: Page, prices: Prices) -> list[Passage]:
 
 
 def _is_item(passage: Passage) -> bool:
-    """`Annual membership`, as a line of the bill."""
+    """Whether it is a line of the bill with a period, such as `Annual membership`."""
     return passage.is_heading and bool(passage.periods) and not passage.text.endswith((".", "!", "?"))
-
-
-def _is_prominent(passage: Passage) -> bool:
-    return passage.is_heading or passage.place is Place.OPENING

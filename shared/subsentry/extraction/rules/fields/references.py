@@ -1,4 +1,4 @@
-"""Invoice and account numbers, plans and seats. The ledger matches on these, so a doubtful one is left out."""
+"""Finds invoice and account numbers, plans and seats. The ledger matches on these, so a doubtful one is left out."""
 
 import re
 from itertools import takewhile
@@ -38,7 +38,7 @@ def plan(page: Page) -> Quoted[str] | None:
 
 
 def plan_name(page: Page, text: str) -> str | None:
-    """Without the dates, amounts and quantities that would make it another plan next month."""
+    """Return a plan's name without the dates, amounts and quantities that would make it another plan next month."""
     passage = page.passage_of(_BRACKETS.sub("", text).strip())
     words = _PLAN_END.split(passage.text[: min((start for start, _ in passage.value_spans), default=None)])[0].split()
     name = " ".join(takewhile(lambda word: not _is_month(page, word), words)).strip(" -–—.(")
@@ -48,7 +48,7 @@ def plan_name(page: Page, text: str) -> str | None:
 
 
 def _is_name(page: Page, name: str) -> bool:
-    """`Premium` names a plan, though it would not name a vendor."""
+    """Whether it can name a plan. `Premium` can, though it would not name a vendor."""
     passage = page.passage_of(name)
     is_label = passage.says(Price.AMOUNT, Price.TOTAL, Price.PRICE)
     return not is_label and (passage.says(Name.TIER) or not is_generic(page, name))

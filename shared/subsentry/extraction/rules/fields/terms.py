@@ -1,4 +1,4 @@
-"""A contract's start, terms, notice period and renewal."""
+"""Finds a contract's start, terms, notice period and renewal."""
 
 import re
 from datetime import date
@@ -7,10 +7,11 @@ from subsentry.extraction.rules.fields.dates import ONE_DAY, Dates, period_betwe
 from subsentry.extraction.rules.fields.periods import Periods
 from subsentry.extraction.rules.page.labels import Candidate, first, labelled, unanimous
 from subsentry.extraction.rules.page.layout import Page
-from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
+from subsentry.extraction.rules.page.passage import Place, Quoted
 from subsentry.model import WEEK, YEAR, Period
 from subsentry.text.meanings import Day, Event, Hint, Length, Renews, Topic
 
+RENEWAL_WORDS = (Renews.AUTOMATIC, Topic.SUBSCRIPTION, Length.TERM)
 _DAY_OF = re.compile(r"(?<![\d.,])\d\d?(?:\.|(?:st|nd|rd|th) of) $")  # by the 10th of a month
 
 
@@ -18,9 +19,8 @@ class Terms:
     def __init__(self, page: Page, dates: Dates, periods: Periods) -> None:
         self._page, self._dates = page, dates
         self.first_term = first([c for c in labelled(periods.lengths, Length.FIRST_TERM) if not _is_about_paying(c)])
-        self.term = first(
-            [c for c in labelled(periods.lengths, Length.TERM) if c.value.days >= WEEK.days]
-        ) or _term_by_adjective(page)
+        terms = [c for c in labelled(periods.lengths, Length.TERM) if c.value.days >= WEEK.days]
+        self.term = first(terms) or _term_by_adjective(page)
         self.notice = _notice(page, labelled(periods.lengths, Length.NOTICE))
 
     def count(self) -> int:
@@ -33,8 +33,9 @@ class Terms:
         return Quoted(span.value[0], span.words) if span else None
 
     def renewal(self) -> Quoted[date] | None:
-        """The renewal or end as stated, else the start plus the first term. A payment date is neither."""
-        renewals = [c for c in labelled(self._dates.written, Day.NEXT) if _is_about_renewal(c.caption or c.passage)]
+        """Return the stated renewal or end, else the start plus the first term. A payment date is neither."""
+        coming = labelled(self._dates.written, Day.NEXT)
+        renewals = [c for c in coming if (c.caption or c.passage).says(*RENEWAL_WORDS)]
         begins = {c.value for c in labelled(self._dates.written, Day.START)[:1]}
         renewals = [c for c in renewals if c.value not in begins and not c.passage.says(Topic.BEGINNING)]
         ends = labelled(self._dates.written, Day.END, Day.LAST_DAY)
@@ -62,7 +63,7 @@ class Terms:
 
 
 def _term_by_adjective(page: Page) -> Quoted[Period] | None:
-    """`renews automatically for annual terms`, or `on each anniversary`."""
+    """Read the term from `renews automatically for annual terms`, or `on each anniversary`."""
     if yearly := next((p for p in page.saying(Topic.ANNIVERSARY) if p.says(Renews.AUTOMATIC)), None):
         return Quoted(YEAR, yearly.quote())
     clauses = (p for p in page.passages if p.says(Renews.AUTOMATIC) and p.says(Length.TERM) and not p.amounts)
@@ -70,16 +71,12 @@ def _term_by_adjective(page: Page) -> Quoted[Period] | None:
 
 
 def _is_about_paying(length: Candidate[Period]) -> bool:
-    """`The initial payment for the six month period` is no term."""
+    """Whether the length belongs to a payment and is no term: `The initial payment for the six month period`."""
     return any(0 <= length.start - hit.end <= 20 for hit in length.passage.find(Hint.PAYMENT))
 
 
-def _is_about_renewal(passage: Passage) -> bool:
-    return passage.says(Renews.AUTOMATIC, Topic.SUBSCRIPTION, Length.TERM)
-
-
 def _notice(page: Page, notices: list[Candidate[Period]]) -> Quoted[Period] | None:
-    """Contracts give notice periods for many things. The one that stops the renewal stands by it, or ends it all."""
+    """Pick, of a contract's many notice periods, the one beside the renewal clause, or else the one that ends it."""
     notices = [c for c in notices if not c.passage.says(Event.PRICE_CHANGE, Topic.DISPUTE)]
     notices = [c for c in notices if not _is_reminder(c) and not _DAY_OF.search(c.passage.text, 0, c.start)]
     renewals = {passage.index for passage in page.passages if passage.says(Renews.AUTOMATIC, Length.TERM)}

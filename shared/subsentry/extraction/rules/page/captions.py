@@ -1,4 +1,4 @@
-"""Names and numbers that a label introduces, such as `Receipt from Acme` or `Invoice no. 1041`."""
+"""Finds names and numbers that a label introduces, such as `Receipt from Acme` or `Invoice no. 1041`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ MAX_NAME_WORDS = 6
 
 
 def texts_after(page: Page, meaning: Meaning) -> Iterator[tuple[Passage, str, bool]]:
-    """What follows each label, and whether it stands as a field does: after a colon, or in a cell of its own."""
+    """Yield the text after each label, and whether it is a field: after a colon, or in a cell of its own."""
     for passage in page.saying(meaning):
         for hit in passage.find(meaning):
             if hit.follows:
@@ -28,28 +28,27 @@ def texts_after(page: Page, meaning: Meaning) -> Iterator[tuple[Passage, str, bo
 
 
 def names(page: Page, meaning: Meaning, among: Sequence[Passage]) -> Iterator[Quoted[str]]:
-    """The proper names that the label points to, in reading order."""
+    """Yield the proper names that the label points to, in reading order."""
     following = [(passage, leading_name(text), is_field) for passage, text, is_field in texts_after(page, meaning)]
     preceding = [(p, _trailing_name(p, hit), False) for p in among for hit in p.find(meaning) if hit.follows]
     wanted = set(among)
     # Without capitals or spaces, nothing shows where a name ends inside a sentence.
     unspaced = page.language in ("ja", "zh")
-    for passage, name, _ in sorted(
-        following + preceding, key=lambda found: (unspaced and not found[2], found[0].index)
-    ):
+    ordered = sorted(following + preceding, key=lambda found: (unspaced and not found[2], found[0].index))
+    for passage, name, _ in ordered:
         if name and passage in wanted and not is_generic(page, name):
             yield Quoted(name, passage.quote())
 
 
 def leading_name(text: str) -> str:
-    """`Acme Cloud` from `Acme Cloud was unsuccessful`."""
+    """Return the name that a text starts with: `Acme Cloud` from `Acme Cloud was unsuccessful`."""
     name = _NAME_END.split(text.lstrip("\"'“「『【"), maxsplit=1)[0]
     words = name.split()[:MAX_NAME_WORDS]
     return " ".join(_capitalised_run(words)).strip("\"'”")
 
 
 def is_generic(page: Page, name: str) -> bool:
-    """Nothing is left once billing words, periods and values are taken out, as with `Monthly Subscription`."""
+    """Whether nothing is left once billing words, periods and values are taken out, as in `Monthly Subscription`."""
     passage = page.passage_of(name)
     spans = [part for hit in passage.hits for part in hit.parts]
     spans += [(found.start, found.end) for found in (*passage.periods, *passage.lengths)]
@@ -58,7 +57,7 @@ def is_generic(page: Page, name: str) -> bool:
 
 
 def _trailing_name(passage: Passage, label: Hit[Meaning]) -> str:
-    """`Acme Cloud` from `Your Acme Cloud subscription`."""
+    """Return the name before a label: `Acme Cloud` from `Your Acme Cloud subscription`."""
     owners = [hit.end for hit in passage.find(Name.OWNER) if hit.end <= label.start]
     text = _NAME_START.sub("", passage.text[max(owners, default=0) : label.start]).strip(" 」』】")
     words = text.split()

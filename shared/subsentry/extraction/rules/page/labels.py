@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _ASIDE = re.compile(r"\((?:[^()\d]|\d\d? ?%){1,60}\)")
 
-BARE_LETTERS = 14
+MAX_LEAD_IN = 14
 """A value with more letters than this before it is part of a sentence, and takes no label from a neighbour."""
 
 
@@ -50,7 +50,7 @@ class Candidate(Generic[T]):
 def candidates(
     page: Page, table: type[Meaning], values_in: Callable[[Passage], Sequence[Found[T]]], reach: Reach
 ) -> list[Candidate[T]]:
-    """Every value on the page, with its nearest label from one table of the vocabulary."""
+    """Return every value on the page, with its nearest label from one table of the vocabulary."""
     found = []
     for passage in page.passages:
         if not (values := values_in(passage)):
@@ -60,14 +60,14 @@ def candidates(
             left = values[number - 1].end if number else 0
             right = values[number + 1].start if number + 1 < len(values) else len(passage.text)
             label, caption = _nearest(labels, value, left, right, reach), None
-            if label is None and number == 0 and sum(map(str.isalpha, passage.text[: value.start])) <= BARE_LETTERS:
+            if label is None and number == 0 and sum(map(str.isalpha, passage.text[: value.start])) <= MAX_LEAD_IN:
                 label, caption = _from_neighbour(passage, table, values_in)
             found.append(Candidate(value.value, value.start, value.end, passage, label, caption))
     return found
 
 
 def labelled(found: Sequence[Candidate[T]], *labels: Meaning | None) -> list[Candidate[T]]:
-    """Those with one of the labels, the earlier label first."""
+    """Return the candidates that have one of the labels, in the order of the labels."""
     return [candidate for label in labels for candidate in found if candidate.label == label]
 
 
@@ -80,14 +80,14 @@ def unanimous(found: Sequence[Candidate[T]]) -> Quoted[T] | None:
 
 
 def _labels_in(passage: Passage, table: type[Meaning]) -> list[Hit[Meaning]]:
-    """`Total (including taxes and fees)` is a total: words in brackets only qualify a label that stands before them."""
+    """Return a passage's labels, less those in brackets that qualify an earlier one: `Total (including taxes)`."""
     labels = [hit for hit in passage.hits if isinstance(hit.meaning, table)]
     asides = [match.span() for match in _ASIDE.finditer(passage.text) if labels and labels[0].end <= match.start()]
     return [hit for hit in labels if not any(start < hit.start < end for start, end in asides)]
 
 
 def _nearest(labels: list[Hit[Meaning]], value: Found[T], left: int, right: int, reach: Reach) -> Meaning | None:
-    """No label reaches past another value, which `left` and `right` mark."""
+    """Return the value's nearest label. No label reaches past another value, which `left` and `right` mark."""
     distances = []
     for hit in labels:
         if hit.follows:
@@ -101,7 +101,7 @@ def _nearest(labels: list[Hit[Meaning]], value: Found[T], left: int, right: int,
 
 
 def _is_taken(hit: Hit[Meaning], labels: list[Hit[Meaning]], left: int) -> bool:
-    """The `VAT` of `£10 + VAT, so £12` belongs to the value before it."""
+    """Whether the label belongs to the previous value, as the `VAT` of `£10 + VAT, so £12` does."""
     return left > 0 and any(
         other.follows and other.start - left <= 1 and other.start < hit.end <= other.end for other in labels
     )

@@ -17,7 +17,7 @@ from subsentry.text.vocabulary import Vocabulary, detect_language, vocabulary_of
 
 OPENING_LETTERS = 350
 MAX_PASSAGE_LENGTH = 600
-QUOTED_SENTENCES = 3
+MAX_QUOTED_SENTENCES = 3
 LABEL_TABLES = (Day, Length, Name, Price)
 WRAPPED_LINE = range(55, 130)
 
@@ -62,7 +62,7 @@ class Page:
         return day if day and is_plausible(day) else None
 
     def passage_of(self, text: str) -> Passage:
-        """Some other text, such as a name, read in this page's language."""
+        """Read some other text, such as a name, as a passage in this page's language."""
         text = text[:MAX_PASSAGE_LENGTH]
         return Passage(text, self.vocabulary.find(text), self.subject.locale, index=0, row=-1)
 
@@ -85,10 +85,9 @@ class Page:
         return index
 
     def stating(self, meaning: Meaning, place: Place = Place.BODY) -> Quoted[bool] | None:
-        """The first passage that states this as a fact, no lower than the place."""
-        return next(
-            (Quoted(True, p.quote()) for p in self.saying(meaning) if p.place >= place and p.states(meaning)), None
-        )
+        """Quote the first passage that states this as a fact, no lower than the place."""
+        passages = (p for p in self.saying(meaning) if p.place >= place and p.states(meaning))
+        return next((Quoted(True, passage.quote()) for passage in passages), None)
 
 
 def lay_out(document: Document, rows: Sequence[Row], home_currency: str | None) -> Page:
@@ -107,7 +106,7 @@ def lay_out(document: Document, rows: Sequence[Row], home_currency: str | None) 
 
 
 def _unwrapped(rows: Sequence[Row]) -> Iterator[Row]:
-    """Plain text and PDFs break their lines in mid-sentence."""
+    """Join the lines that plain text and PDFs break in mid-sentence."""
     lines: list[str] = []
     for row in rows:
         if lines and not (len(row) == 1 and _continues(lines[-1], row[0])):
@@ -156,7 +155,7 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary[Meaning], loc
 
 
 def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:
-    """Rows of `label, value` or `label, value, label, value` are as common as tables with headings."""
+    """Whether `headings` head the row's columns. Rows of `label, value`, once or twice over, are just as common."""
     return len(row) % 2 == 1 or any(map(str.isdigit, row[0][0])) or any(map(_is_label, headings[1::2]))
 
 
@@ -166,19 +165,19 @@ def _is_label(cell: Passage) -> bool:
 
 
 def _mute_quotations(body: list[Passage]) -> None:
-    """What a mail quotes after a colon, such as a reader's letter, did not happen to its own reader."""
+    """Mute the events in quoted text, such as a reader's letter: they did not happen to this mail's reader."""
     left = 0
     for passage in body:
         for words in _QUOTED_WORDS.finditer(passage.text):
             passage.mute(*words.span())
-        left = QUOTED_SENTENCES if _QUOTATION.search(passage.text) else left
+        left = MAX_QUOTED_SENTENCES if _QUOTATION.search(passage.text) else left
         if left:
             passage.mute(0, len(passage.text))
             left = 0 if _QUOTATION_END.search(passage.text) else left - 1
 
 
 def _mark_places(body: list[Passage]) -> None:
-    """Some mail has its small print's words at the top too, so the footer starts only in the second half."""
+    """Set each passage's place. The footer starts only in the second half, as some mail has its words on top too."""
     whole, read, in_footer = sum(len(passage.text) for passage in body), 0, False
     for passage in body:
         in_footer = in_footer or (passage.says(Tone.FOOTER) and read > min(whole / 2, 1500))

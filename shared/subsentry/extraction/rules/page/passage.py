@@ -61,7 +61,7 @@ class Passage:
             self.amounts, self.dates, self.ranges = [], [], []
 
     def mute(self, start: int, end: int) -> None:
-        """Words in this span tell of no event."""
+        """Drop the event and hint words in this span."""
         self.hits = [h for h in self.hits if not (isinstance(h.meaning, Event | Hint) and start <= h.start < end)]
         self.__post_init__()
 
@@ -72,7 +72,7 @@ class Passage:
         return not self._meanings.isdisjoint(meanings)
 
     def states(self, meaning: Meaning) -> bool:
-        """Says it as a fact: not as a question, and not under a condition."""
+        """Whether it says this as a fact: not as a question, and not under a condition."""
         if meaning not in self._meanings or (self.text.endswith("?") and self.place is not Place.SUBJECT):
             return False
         conditions = self.find(Tone.CONDITION)
@@ -82,7 +82,7 @@ class Passage:
         return self.locale.today is not None and day.value > self.locale.today
 
     def quote(self, start: int = 0) -> str:
-        """The passage, or as much of it as fits around a position."""
+        """Return the text, or as much of it as fits around a position."""
         first = max(0, min(start - MAX_QUOTE_LENGTH // 2, len(self.text) - MAX_QUOTE_LENGTH))
         return self.text[first : first + MAX_QUOTE_LENGTH]
 
@@ -92,7 +92,7 @@ class Passage:
 
     @property
     def value_spans(self) -> list[tuple[int, int]]:
-        """Where its amounts and dates stand."""
+        """The start and end of each amount and date."""
         found: list[Found[Any]] = [*self.amounts, *self.dates, *self.ranges]
         return [(value.start, value.end) for value in found]
 
@@ -109,16 +109,16 @@ class Passage:
         return find_ranges(self.text, self.locale) if self.dates else []
 
     @cached_property
-    def _may_speak_of_time(self) -> bool:
+    def _has_time_word(self) -> bool:
         return has_time_word(self.text)
 
     @cached_property
     def lengths(self) -> list[Found[Period]]:
-        return find_lengths(self.text) if self._may_speak_of_time else []
+        return find_lengths(self.text) if self._has_time_word else []
 
     @cached_property
     def periods(self) -> list[Found[Period]]:
-        return find_periods(self.text, self.lengths) if self._may_speak_of_time else []
+        return find_periods(self.text, self.lengths) if self._has_time_word else []
 
 
 def _governs(condition: Hit[Meaning], hit: Hit[Meaning]) -> bool:

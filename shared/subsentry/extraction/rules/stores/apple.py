@@ -1,4 +1,4 @@
-"""Apple's receipts and notices, which list each app with its plan, renewal date and price."""
+"""Reads Apple's receipts and notices, which list each app with its plan, renewal date and price."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,15 +16,9 @@ from subsentry.extraction.rules.page.layout import Page
 from subsentry.extraction.rules.page.passage import Passage, Quoted
 from subsentry.extraction.rules.page_reader import PageReader
 from subsentry.model import Kind, Money
-from subsentry.text.meanings import (
-    Day,
-    Event,
-    Hint,
-    Price,
-    Topic,
-)
+from subsentry.text.meanings import Day, Event, Hint, Price, Topic
 
-ITEM_LINES = 5
+MAX_ITEM_LINES = 5
 MAX_ITEMS = 100
 APPLE_ONE_PLANS = ("Individual", "Family", "Premier")
 
@@ -55,10 +49,10 @@ def read_apple(reader: PageReader, facts: Facts) -> list[Facts]:
 
 
 def _item(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
-    """Above the renewal date come the app and its plan, and below it the price."""
+    """Read an item that has its app and plan above the renewal date, and its price below."""
     at = renewal.passage.index
     above: list[Passage] = []
-    for passage in reversed(reader.page.passages[max(1, at - ITEM_LINES) : at]):
+    for passage in reversed(reader.page.passages[max(1, at - MAX_ITEM_LINES) : at]):
         if passage.row != renewal.passage.row and (len(above) >= 2 or _ends_item(passage)):
             break
         above.insert(0, passage)
@@ -71,19 +65,15 @@ def _item(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
 
 
 def _item_priced_on_top(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
-    """The app and its price share a row, and its plan and renewal date follow in rows of their own."""
+    """Read an item whose app and price share a row, with its plan and renewal date in the rows below."""
     page, at = reader.page, renewal.passage.index
-    above = [
-        c for c in reader.prices.all if 0 < at - c.passage.index <= ITEM_LINES and c.passage.row < renewal.passage.row
-    ]
-    price = above[-1] if above else None
+    above = [c for c in reader.prices.all if c.passage.row < renewal.passage.row]
+    price = next((c for c in reversed(above) if 0 < at - c.passage.index <= MAX_ITEM_LINES), None)
     app = price.passage.before[-1] if price and price.passage.column else None
     if not price or not app or price.label in (Price.PAID, Price.TOTAL, Price.OTHER) or is_generic(page, app.text):
         return None
     between = page.passages[price.passage.index + 1 : at]
-    if len(between) > 1:
-        return None
-    return _Item(app, next(iter(between), app), renewal, price.quoted)
+    return _Item(app, next(iter(between), app), renewal, price.quoted) if len(between) <= 1 else None
 
 
 def _ends_item(passage: Passage) -> bool:
@@ -91,7 +81,7 @@ def _ends_item(passage: Passage) -> bool:
 
 
 def _tax_factor(reader: PageReader, items: list[_Item]) -> Decimal:
-    """Where tax is added once at the end, each item bears its share."""
+    """Return the factor that gives each item its share of a tax that is added once at the end."""
     later = [c for c in reader.prices.all if c.passage.index > items[-1].renewal.passage.index]
     total = reader.prices.stated_total() or (later[-1].quoted if later else None)
     sums = [c.value.amount for c in labelled(later, Price.OTHER)]
@@ -125,7 +115,7 @@ def _taxed(price: Quoted[Money], factor: Decimal) -> Quoted[Money]:
 
 
 def _notice_app(page: Page) -> Quoted[str] | None:
-    """A notice has a field named `App`, or opens with a card whose first line is the app."""
+    """Find a notice's app: in a field named `App`, or on the first line of its opening card."""
     lines = page.passages[1:]
     for label, value in pairwise(lines):
         if label.text.rstrip(":") == "App":

@@ -1,4 +1,4 @@
-"""Google Play's mail, whose sentences name the legal seller and whose item line names the app."""
+"""Reads Google Play's mail, whose sentences name the legal seller and whose item line names the app."""
 
 import re
 from dataclasses import replace
@@ -9,10 +9,7 @@ from subsentry.extraction.rules.page.captions import is_generic, names
 from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
 from subsentry.extraction.rules.page_reader import PageReader
 from subsentry.model import Kind
-from subsentry.text.meanings import (
-    Event,
-    Name,
-)
+from subsentry.text.meanings import Event, Name
 
 _BRACKETED = re.compile(r"\(((?:[^()]|\([^()]*\))+)\)")  # one level of brackets may stand inside
 _SELLER = re.compile(r"(?:by|von|par|de|di|door|por) ")
@@ -37,7 +34,7 @@ def read_google_play(reader: PageReader, facts: Facts) -> list[Facts]:
 
 
 def _item_lines(reader: PageReader) -> list[Passage]:
-    """`Plan (App) (by Seller)` stands beside the first price that is not part of a sentence."""
+    """Return the passages that may hold `Plan (App) (by Seller)`: beside the first price outside a sentence."""
     priced = [c.passage for c in reader.prices.all if not c.passage.says(Event.RENEWAL, Event.TRIAL)]
     listed = [passage for passage in priced if passage.is_heading] or priced
     return [line for passage in listed[:1] for line in (*reversed(passage.before), passage)]
