@@ -1,4 +1,4 @@
-"""SES has put a mail in the bucket. An error here makes Lambda retry, and then keep the event as a dead letter."""
+"""Handle mail that SES has put in the bucket. On an error Lambda retries, and then keeps the event as a dead letter."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ def handler(event: dict[str, Any], context: object) -> None:
 
 
 def delivery_in(ses: dict[str, Any]) -> Delivery:
-    """Read as a plain dict: verdicts can be absent, or have values that Powertools' model refuses."""
+    """Read an SES event as a plain dict: verdicts can be absent, or have values that Powertools' model refuses."""
     mail, receipt = ses["mail"], ses["receipt"]
     spf, dkim, dmarc, spam, virus = (
         (receipt.get(f"{name}Verdict") or {}).get("status") for name in ("spf", "dkim", "dmarc", "spam", "virus")

@@ -1,4 +1,4 @@
-"""Slow work from the report queue: workbooks, uploads, exports and purges."""
+"""Run slow work from the report queue: workbooks, uploads, exports and purges."""
 
 from typing import Any
 

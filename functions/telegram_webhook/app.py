@@ -1,4 +1,4 @@
-"""Telegram's updates, and the source and calendar links."""
+"""Serve Telegram's webhook, and the source and calendar links."""
 
 import base64
 import hmac
@@ -13,7 +13,7 @@ from subsentry.adapters.telegram import parse_update
 from subsentry.jobs.chat.converse import handle
 from subsentry.jobs.links import calendar_at, source_at
 
-INERT = {
+SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; sandbox",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -34,7 +34,7 @@ def handler(event: Event, context: LambdaContext) -> Response:
 
 
 def _route(event: Event) -> Response:
-    """Importing Powertools' router would add a tenth to every cold start, for three routes."""
+    """Dispatch a request. Importing Powertools' router would add a tenth to every cold start, for three routes."""
     match event["requestContext"]["http"]["method"], *event["rawPath"].split("/")[1:]:
         case "POST", "telegram":
             return _telegram(event)
@@ -47,7 +47,7 @@ def _route(event: Event) -> Response:
 
 
 def _telegram(event: Event) -> Response:
-    """A failing update holds up its whole chat, so whatever a retry cannot mend is answered with 200."""
+    """Authenticate and handle an update. A failing one holds up its chat, so what a retry cannot mend gets 200."""
     headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
     offered = headers.get("x-telegram-bot-api-secret-token", "")
     if not hmac.compare_digest(offered.encode(errors="replace"), stack().webhook_secret().encode()):
@@ -65,7 +65,7 @@ def _telegram(event: Event) -> Response:
 def _page(text: str | None, kind: str) -> Response:
     if text is None:
         return _empty(404)
-    return {"statusCode": 200, "headers": {"Content-Type": f"{kind}; charset=utf-8", **INERT}, "body": text}
+    return {"statusCode": 200, "headers": {"Content-Type": f"{kind}; charset=utf-8", **SECURITY_HEADERS}, "body": text}
 
 
 def _empty(status: int) -> Response:

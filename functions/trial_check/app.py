@@ -1,4 +1,4 @@
-"""The rule's tick queues the users, and each message from the queue checks one."""
+"""Run the daily check: a scheduled event queues the users, and each message from the queue checks one."""
 
 from typing import Any
 

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from subsentry.jobs.mail.mailbox import Cursor
-from subsentry.model import Phrase, Refusal, _
+from subsentry.model import Refusal, _
 from subsentry.reading import limits
 from subsentry.reading.sources.items import Failure, Item
 from subsentry.reading.sources.selection import is_discarded_folder
@@ -18,7 +18,7 @@ from subsentry.reading.sources.selection import is_discarded_folder
 SCHEMES = ("imaps://", "imap://")
 TIMEOUT_SECONDS = 120
 MAX_WORDS_PER_SEARCH = 30
-BATCH_ITEMS, BATCH_BYTES = 100, 8_000_000
+MAX_BATCH_ITEMS, MAX_BATCH_BYTES = 100, 8_000_000
 LEFT_OUT_FLAGS = {b"\\noselect", b"\\nonexistent", b"\\junk", b"\\trash", b"\\drafts", b"\\sent"}
 
 
@@ -36,7 +36,7 @@ class Address:
 
     @classmethod
     def parse(cls, url: str) -> "Address":
-        """The user may be a whole mail address, as in `imaps://me@example.com@imap.example.com`."""
+        """Parse a URL. The user may be a whole mail address, as in `imaps://me@example.com@imap.example.com`."""
         unclear = MailboxError(_("Write a mailbox as imaps://user@host, with no password in it."))
         try:
             parts = urlsplit(url)
@@ -44,12 +44,7 @@ class Address:
             port = parts.port or (143 if starttls else 993)
         except ValueError:
             raise unclear from None
-        if (
-            not parts.username
-            or not parts.hostname
-            or parts.password is not None
-            or parts.scheme not in ("imap", "imaps")
-        ):
+        if not (parts.username and parts.hostname and parts.scheme in ("imap", "imaps")) or parts.password is not None:
             raise unclear
         return cls(unquote(parts.username), parts.hostname, port, starttls, unquote(parts.path.strip("/")) or None)
 
@@ -70,7 +65,7 @@ def stored_password(address: Address) -> str | None:
 
 @contextmanager
 def connect(address: Address, password: str) -> Iterator["ImapMailbox"]:
-    """Always over TLS, with the certificate and the host name checked. SSL_CERT_FILE names a private authority."""
+    """Log in, always over TLS with certificate and host name checked. SSL_CERT_FILE names a private authority."""
     from imapclient import IMAPClient
 
     context = ssl.create_default_context()
@@ -99,15 +94,10 @@ def _named_errors() -> Iterator[None]:
     except ssl.SSLCertVerificationError as error:
         raise MailboxError(_("The server's certificate is not trusted: {cause}", cause=error.verify_message)) from None
     except LoginError:
-        raise MailboxError(
-            _("The server refused the password. Gmail, iCloud and Yahoo need an app password.")
-        ) from None
+        cause = _("The server refused the password. Gmail, iCloud and Yahoo need an app password.")
+        raise MailboxError(cause) from None
     except (IMAPClientError, OSError) as error:
-        raise MailboxError(_failed(error)) from None
-
-
-def _failed(error: Exception) -> Phrase:
-    return _("The mail server failed: {cause}", cause=str(error)[:200])
+        raise MailboxError(_("The mail server failed: {cause}", cause=str(error)[:200])) from None
 
 
 class ImapMailbox:
@@ -115,7 +105,7 @@ class ImapMailbox:
         self._client, self._address, self.name = client, address, str(address)
 
     def folders(self) -> Sequence[str]:
-        """Gmail's "All Mail" holds every other label, so where there is such a folder it is the only one read."""
+        """Return the folders to read: only Gmail's "All Mail" where there is one, as it holds every other label."""
         if self._address.folder:
             return [self._address.folder]
         with _named_errors():
@@ -136,8 +126,8 @@ class ImapMailbox:
             after = after if after.validity == validity else Cursor(validity)
             # "n:*" always matches the last message, even when its UID is below n.
             uids = sorted(uid for uid in self._search(after.uid + 1, since, words) if uid > after.uid)
-        for start in range(0, len(uids), BATCH_ITEMS):
-            for items, last in self._fetch(folder, uids[start : start + BATCH_ITEMS]):
+        for start in range(0, len(uids), MAX_BATCH_ITEMS):
+            for items, last in self._fetch(folder, uids[start : start + MAX_BATCH_ITEMS]):
                 yield items, Cursor(validity, last, after.caught_up)
         yield [], Cursor(validity, max(newest, after.uid, *uids[-1:]), caught_up=True)
 
@@ -164,7 +154,7 @@ class ImapMailbox:
         batch: list[int] = []
         for uid in uids:
             batch.append(uid)
-            if uid == uids[-1] or sum(sizes.get(one, 0) for one in batch) > BATCH_BYTES:
+            if uid == uids[-1] or sum(sizes.get(one, 0) for one in batch) > MAX_BATCH_BYTES:
                 yield self._download(folder, {one: sizes[one] for one in batch if one in sizes}), uid
                 batch = []
 

@@ -1,1 +1,1 @@
-"""What the user said, to a reply and decisions. No I/O. Start at `conversation.py`."""
+"""Turn a user's message into a reply and decisions. No I/O. Start at `conversation.py`."""

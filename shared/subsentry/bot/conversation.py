@@ -1,20 +1,12 @@
-"""From one message or button press to its reply."""
+"""Route one message or button press to the command that answers it."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from subsentry.bot.commands import decisions, entries, fixes, guide
-from subsentry.bot.commands.matching import (
-    MAX_CHOICES,
-    exact_rows,
-    name_and_day,
-    name_and_value,
-    named_in_part,
-    near_rows,
-    row_mentioned,
-    several_rows,
-)
+from subsentry.bot.commands import decisions, entries, fixes, guide, matching
+from subsentry.bot.commands.matching import MAX_CHOICES, exact_rows
 from subsentry.bot.intents import Command, Intent
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.bot.messages import views
@@ -24,7 +16,7 @@ from subsentry.bot.reply import Action, Reply
 from subsentry.bot.turn import Turn
 from subsentry.catalogue.services import find_service
 from subsentry.i18n.translator import LANGUAGES, translator_for
-from subsentry.model import Refusal, Subscription, _
+from subsentry.model import Refusal, Subscription, Verb, _
 from subsentry.reports.cancelling import way_to_cancel
 from subsentry.text.zones import country_of, find_zone
 
@@ -38,12 +30,12 @@ ON_A_ROW: dict[str, Callable[[Turn, Reply, Subscription, Target], None]] = {
     Command.SPLIT: decisions.split,
     Command.FIX: fixes.fix,
     Command.WHY: views.why,
-    Press.PAYING: decisions.paying,
-    Press.RESUBSCRIBED: decisions.resubscribed,
+    Press.PAYING: partial(decisions.reopen, verb=Verb.PAYING),
+    Press.RESUBSCRIBED: partial(decisions.reopen, verb=Verb.RESUBSCRIBED),
 }
 ON_SEVERAL = (Command.CANCELLED, Command.KEEP, Command.IGNORE, Command.SNOOZE)
 # These change nothing, so part of a name will do.
-HARMLESS = (Command.CANCEL, Command.WHY)
+READ_ONLY = (Command.CANCEL, Command.WHY)
 WITH_TEXT: dict[str, Callable[[Turn, Reply, str], None]] = {
     Command.TRIAL: entries.add_trials,
     Command.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, turn.terms_in(text)),
@@ -70,7 +62,7 @@ MIN_PASTE_BYTES = 40
 
 
 def answer(turn: Turn, text: str) -> tuple[Reply, str | None]:
-    """The reply, and the language that the message was written in if it shows one."""
+    """Return the reply, and the language that the message was written in if it shows one."""
     intent = understand(text)
     pasted = intent is None and (len(text.encode()) >= MIN_PASTE_BYTES or "\n" in text) and any(map(str.isdigit, text))
     written_in = intent.language if intent else None if pasted or turn.question else _language_of(turn, text)
@@ -113,7 +105,7 @@ def _unknown(turn: Turn, reply: Reply, text: str, pasted: bool) -> None:
         reply.action = Action.READ
     elif not turn.question and exact_rows(turn.ledger, text):
         _find_row(turn, reply, Command.WHY, text, Target())
-    elif not turn.question and (row := row_mentioned(turn.ledger, text)):
+    elif not turn.question and (row := matching.row_mentioned(turn.ledger, text)):
         decisions.offer(reply, row)
     else:
         reply.question = turn.question
@@ -126,13 +118,13 @@ def _carry_out(turn: Turn, reply: Reply, intent: Intent, message: str) -> None:
         _do(turn, reply, command, Target(value=name))
         return
     if command is Command.CANCELLED:
-        name, value = name_and_day(turn, name, message)
+        name, value = matching.name_and_day(turn, name, message)
     elif command is Command.FIX and not intent.field and not value:
-        name, value = name_and_value(turn.ledger, name)
+        name, value = matching.name_and_value(turn.ledger, name)
     is_one_name = not name or exact_rows(turn.ledger, name)
     if not is_one_name and command is Command.KEEP and re.fullmatch(words("all"), name.lower()):
         decisions.keep_monthly(turn, reply)
-    elif not is_one_name and command in ON_SEVERAL and (rows := several_rows(turn.ledger, name)):
+    elif not is_one_name and command in ON_SEVERAL and (rows := matching.several_rows(turn.ledger, name)):
         for row in rows:
             ON_A_ROW[command](turn, reply, row, Target.of(row, value=value))
     else:
@@ -167,12 +159,13 @@ def _find_row(
         return replace(Target.of(first), other=row.reference) if first else Target.of(row, rest.field, rest.value)
 
     exact = [row for row in exact_rows(turn.ledger, name) if row is not first] if name else []
-    if not exact and name and command in HARMLESS:
-        exact = named_in_part(turn.ledger, name)
+    if not exact and name and command in READ_ONLY:
+        exact = matching.named_in_part(turn.ledger, name)
     if len(exact) == 1:
         _do(turn, reply, command, target(exact[0]))
         return
-    rows = exact or [row for row in (near_rows(turn.ledger, name) if name else turn.ledger.listed) if row is not first]
+    candidates = exact or (matching.near_rows(turn.ledger, name) if name else turn.ledger.listed)
+    rows = [row for row in candidates if row is not first]
     if command is Command.CANCEL and not exact and (known := find_service(name)):
         way = way_to_cancel(known.name, known.id, country_of(turn.settings.timezone), reply.tr)
         reply.say(reply.bold(_("To cancel {service}", service=known.name)), way.steps, reply.link(way.label, way.url))
@@ -214,7 +207,7 @@ def _answers_question(turn: Turn, reply: Reply, intent: Intent | None, text: str
 
 
 def _chosen(turn: Turn, question: Question, intent: Intent | None, text: str) -> Target | None:
-    """By its number, by its name, or with a yes when there is only one."""
+    """Return the choice that was picked: by its number, by its name, or with a yes when there is only one."""
     choices = question.choices
     if intent:
         return choices[0] if len(choices) == 1 else None

@@ -9,7 +9,7 @@ from subsentry.model import Field, Money, Period
 
 
 class Command(StrEnum):
-    """Each is also a slash command of the same name."""
+    """What a user can ask for. Each is also a slash command of the same name."""
 
     TRIAL = auto()
     TRIALS = auto()

@@ -11,7 +11,7 @@ from subsentry.model import Field, Money, Reference, Subscription
 
 
 class Press(StrEnum):
-    """What only a button asks for. A button may also carry any `Command`."""
+    """The verbs that only a button can send. A button may also carry any `Command`."""
 
     PAYING = auto()
     RESUBSCRIBED = auto()
@@ -23,7 +23,7 @@ class Press(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """A button carries only this record's short id, and it is looked up in the presser's own partition."""
+    """What a button is about. The button carries only a short id, looked up in the presser's own partition."""
 
     row: Reference | None = None
     price: Money | None = None
@@ -43,7 +43,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """The next message that is no command is taken as its answer."""
+    """A question that the bot has asked. The next message that is no command is taken as its answer."""
 
     command: Command = dataclasses.field(metadata={"stored_as": "action"})
     terms: Terms | None = None

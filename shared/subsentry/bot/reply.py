@@ -36,13 +36,9 @@ class Reply:
     action: Action | None = None
 
     def say(
-        self,
-        *lines: object,
-        buttons: Sequence[Sequence[Button]] = (),
-        joined: bool = False,
-        table: Table | None = None,
+        self, *lines: object, buttons: Sequence[Sequence[Button]] = (), joined: bool = False, table: Table | None = None
     ) -> Block:
-        """A line is a phrase, a span, or a list of them. Lines that are None or False are left out."""
+        """Add a block. A line is a phrase, a span, or a list of them. Lines that are None or False are left out."""
         block = Block([self._line(line) for line in lines if line], buttons, joined, table=table)
         self.blocks.append(block)
         return block

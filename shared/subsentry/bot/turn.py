@@ -41,7 +41,7 @@ class Turn:
 
     @cached_property
     def instant(self) -> datetime:
-        """Now, but after every earlier decision, even where the clock stood still or was set back."""
+        """Return now, moved after every earlier decision if the clock stood still or was set back."""
         return max([self.now, *(decision.at + timedelta(microseconds=1) for decision in self._stored[1])])
 
     @cached_property
@@ -75,7 +75,7 @@ class Turn:
         return read_terms(text, self.locale(text))
 
     def locale(self, text: str) -> Locale:
-        """Where the user lives settles 03/04 for them, as a sender's country does for a mail."""
+        """Return a typed text's locale. Where the user lives settles 03/04, as a sender's country does for mail."""
         country = country_of(self.profile.settings.timezone)
         currency = self.settings.home_currency or currencies().of_country.get(country or "")
         # Today is not given as the text's own date: that a reading falls near it says nothing of the order.

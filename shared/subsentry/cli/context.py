@@ -1,9 +1,9 @@
-"""What every command shares: the data folder, the clock, and the way to speak to the terminal."""
+"""What every command shares: the data folder, the clock, and terminal output."""
 
 import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -47,7 +47,7 @@ class Context:
         return account
 
     def finish(self) -> Phrase | None:
-        """Tidies the store after a command, and says why its result is not to be relied on, if it is not."""
+        """Tidy the store after a command, and return why its result cannot be relied on, if it cannot."""
         if "account" not in vars(self):
             return None
         self.sweep()
@@ -57,7 +57,7 @@ class Context:
         return damage_notice(self.account) if self.account.damaged else None
 
     def owner_has_left(self) -> bool:
-        """Since this command began, perhaps through a bot that another process serves."""
+        """Whether the owner was erased since this command began, perhaps by a bot that another process serves."""
         return not self.users.is_owner(self.account) or self.users.account(self.account.user).profile.leaving
 
     def sweep(self) -> None:
@@ -70,12 +70,12 @@ class Context:
 
     @property
     def stored_settings(self) -> Settings:
-        """Without making a store where there is none."""
+        """Return the owner's settings, or the defaults, without making a store where there is none."""
         return self.account.settings if (self.home / DATABASE).exists() else Settings()
 
     @property
     def tr(self) -> Translator:
-        """English until the store has opened, since that may be the very thing that failed."""
+        """Return the owner's translator: English until the store has opened, since that may be what failed."""
         return translator_for(self._language)
 
     def echo(self, text: Phrase | str = "", *, err: bool = False, **style: Any) -> None:
@@ -91,25 +91,11 @@ pass_context = click.make_pass_decorator(Context, ensure=True)
 
 
 def shared_options(command: Command) -> Command:
-    """They are accepted before the subcommand and after it."""
-    home = click.option(
-        "--home",
-        envvar="SUBSENTRY_HOME",
-        show_envvar=True,
-        type=click.Path(file_okay=False, path_type=Path),
-        callback=_remember,
-        expose_value=False,
-        help="The data folder; by default the platform's.",
-    )
-    now = click.option(
-        "--now",
-        envvar="SUBSENTRY_NOW",
-        show_envvar=True,
-        metavar="INSTANT",
-        callback=_remember,
-        expose_value=False,
-        help="An ISO instant that replaces the clock.",
-    )
+    """Add `--home` and `--now`, which are accepted before the subcommand and after it."""
+    option = partial(click.option, show_envvar=True, callback=_remember, expose_value=False)
+    folder = click.Path(file_okay=False, path_type=Path)
+    home = option("--home", envvar="SUBSENTRY_HOME", type=folder, help="The data folder; by default the platform's.")
+    now = option("--now", envvar="SUBSENTRY_NOW", metavar="INSTANT", help="An ISO instant that replaces the clock.")
     return home(now(command))
 
 

@@ -7,18 +7,13 @@ import click
 
 from subsentry.adapters.demo.mailbox import write_demo_mailbox
 from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.cli.report import out_option
 from subsentry.cli.scan import finish_scan, start_scan
 from subsentry.reading.sources.files import walk
 
 
 @click.command()
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="subsentry-demo",
-    show_default=True,
-    help="Where the workbook, drafts/ and sources/ go.",
-)
+@out_option(default="subsentry-demo")
 @shared_options
 @pass_context
 def demo(context: Context, out: Path) -> None:
@@ -32,7 +27,6 @@ def demo(context: Context, out: Path) -> None:
     """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         context.chosen_home, mailbox = Path(scratch, "home"), Path(scratch, "mail")
-        mailbox.mkdir()
         write_demo_mailbox(mailbox, context.account.today(context.now()))
         reading = start_scan(context)
         reading.take(walk([mailbox]))

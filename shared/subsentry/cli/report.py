@@ -1,7 +1,8 @@
 """`subsentry report`, and the writing of a report to a folder."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,7 +17,8 @@ from subsentry.reports.file_names import source_name
 from subsentry.reports.summary import Summary
 from subsentry.storage.account import Account
 
-out_option = click.option(
+out_option = partial(
+    click.option,
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     default="subsentry-report",
@@ -26,7 +28,7 @@ out_option = click.option(
 
 
 @click.command()
-@out_option
+@out_option()
 @shared_options
 @pass_context
 def report(context: Context, out: Path) -> None:
@@ -42,7 +44,7 @@ def report(context: Context, out: Path) -> None:
 def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -> Report:
     built = build_report(context.account, context.now(), _link, just_read)
     folder = Folder(out)
-    _replace_files(folder, "drafts", iter(built.drafts.items()))
+    _replace_files(folder, "drafts", built.drafts.items())
     _replace_files(folder, "sources", _sources(context.account, built))
     if built.workbook:
         folder.put(built.workbook_name, built.workbook)
@@ -55,7 +57,7 @@ def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -
 
 
 def _link(source: Source) -> str:
-    """Relative, so that the folder can be moved or handed on whole."""
+    """Return a source's relative link, so that the folder can be moved or handed on whole."""
     return f"sources/{quote(source_name(source))}"
 
 
@@ -65,8 +67,8 @@ def _sources(account: Account, built: Report) -> Iterator[tuple[str, bytes]]:
             yield source_name(source), raw
 
 
-def _replace_files(folder: Folder, name: str, files: Iterator[tuple[str, bytes]]) -> None:
-    """Drafts that no longer apply are removed. One that the user has edited is left alone.
+def _replace_files(folder: Folder, name: str, files: Iterable[tuple[str, bytes]]) -> None:
+    """Write a subfolder's files, and remove drafts that no longer apply. A file that the user edited is left alone.
 
     The marker file lists what we wrote. It also makes a scan pass the folder over.
     """
@@ -82,9 +84,8 @@ def _replace_files(folder: Folder, name: str, files: Iterator[tuple[str, bytes]]
     for file in earlier.keys() - written.keys() if name == "drafts" else ():
         folder.delete(f"{name}/{Path(file).name}")
     if written or earlier:
-        folder.put(
-            f"{name}/{OUTPUT_MARKER}", "".join(f"{digest} {file}\n" for file, digest in written.items()).encode()
-        )
+        listing = "".join(f"{digest} {file}\n" for file, digest in written.items())
+        folder.put(f"{name}/{OUTPUT_MARKER}", listing.encode())
 
 
 def _digest(data: bytes | None) -> str | None:

@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 
 Login = tuple["Address", str]
 
-LONG_SCAN_BYTES = 2_000_000
+MIN_BYTES_FOR_PROGRESS = 2_000_000
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
-@out_option
+@out_option()
 @click.option("--save-drafts", is_flag=True, help="Also put the drafts in the IMAP account's Drafts folder, once.")
 @shared_options
 @pass_context
@@ -95,9 +95,8 @@ def login_for(context: Context, url: str) -> Login:
     password = imap.stored_password(address)
     if password is None and not sys.stdin.isatty():
         context.fail(_("No password for {account}. Set SUBSENTRY_IMAP_PASSWORD.", account=address))
-    return address, password or click.prompt(
-        context.tr(_("Password for {account}", account=address)), hide_input=True, err=True
-    )
+    prompt = context.tr(_("Password for {account}", account=address))
+    return address, password or click.prompt(prompt, hide_input=True, err=True)
 
 
 def start_scan(context: Context) -> Scan:
@@ -116,7 +115,7 @@ def finish_scan(context: Context, reading: Scan, out: Path) -> Report:
 
 
 def _with_progress(context: Context, paths: Sequence[Path]) -> Iterator[Item | Failure]:
-    if not sys.stderr.isatty() or (size := total_size(paths)) < LONG_SCAN_BYTES:
+    if not sys.stderr.isatty() or (size := total_size(paths)) < MIN_BYTES_FOR_PROGRESS:
         yield from walk(paths)
         return
 

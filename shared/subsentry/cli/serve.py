@@ -67,7 +67,7 @@ class Server:
         self._introduced = False
 
     def run(self, stop: Event, poll_seconds: int = POLL_SECONDS) -> None:
-        """Only a refused token or a rival for the same bot ends it. Everything else is waited out."""
+        """Serve until stopped, or the token is refused, or another program polls the bot. Wait out other faults."""
         pause = 0.0
         while not stop.wait(pause):
             try:
@@ -104,7 +104,7 @@ class Server:
             self.context.echo(link, bold=True)
 
     def _poll_mailbox(self) -> None:
-        """A mailbox that fails must not hold up the warnings. If it goes on failing, the daily check says so."""
+        """Read the mailbox if due. A failure must not hold up the warnings; if it lasts, the daily check says so."""
         if self.login is None or time.monotonic() < self._mail_due:
             return
         try:
@@ -113,20 +113,16 @@ class Server:
                 self.login = None
                 return
             with imap.connect(*self.login) as mailbox:
-                scan = Scan(
-                    self.context.users.owner(),
-                    self.context.now(),
-                    lambda failure: log.warning("%s was not read.", failure.name),
-                )
+                owner, now = self.context.users.owner(), self.context.now()
+                scan = Scan(owner, now, lambda failure: log.warning("%s was not read.", failure.name))
                 poll_mailbox(self.loop.app, scan, mailbox)
         except Exception as error:
-            log.warning(
-                "The mailbox was not read: %s", error if isinstance(error, imap.MailboxError) else describe(error)
-            )
+            cause = error if isinstance(error, imap.MailboxError) else describe(error)
+            log.warning("The mailbox was not read: %s", cause)
         self._mail_due = time.monotonic() + MAIL_SECONDS
 
     def _answer_updates(self, poll_seconds: int) -> None:
-        """Telegram forgets an update once the offset passes it, so the offset moves only after the answer."""
+        """Poll and answer. The offset moves only after the answer, as Telegram forgets the updates before it."""
         updates = self.telegram.poll(self._offset, poll_seconds)
         if not updates:
             self._offset = None  # After a quiet week, ids start again at a random value.

@@ -1,4 +1,4 @@
-"""One installation: its users, its way to speak, and what it can offer them."""
+"""One installation's dependencies (users, messenger, clock and optional features), and the tasks that it queues."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

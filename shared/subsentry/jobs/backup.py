@@ -32,7 +32,7 @@ def write_export(account: Account, file: IO[bytes], *, with_sources: bool = True
 
 
 def restore(account: Account, file: IO[bytes]) -> int:
-    """How many records were new."""
+    """Add an export to an account, and return how many records were new."""
     try:
         with zipfile.ZipFile(file) as archive:
             names = {info.filename for info in archive.infolist() if info.file_size <= MAX_MEMBER_BYTES}
@@ -55,7 +55,7 @@ def push(origin: Account, target: Account) -> int:
 
 
 def _records(account: Account) -> Iterator[tuple[str, str]]:
-    """Less the damaged ones, since a single one would have the whole copy refused."""
+    """Yield the portable records, less the damaged ones, since a single one would have the whole copy refused."""
     for key, text in account.store.query(account.partition):
         kind = Profile if key == "profile" else PORTABLE.get(key.partition("#")[0])
         if kind and account.opened(kind, key, text):
@@ -63,13 +63,13 @@ def _records(account: Account) -> Iterator[tuple[str, str]]:
 
 
 def _without_secrets(key: str, text: str) -> object:
-    """An export gets passed around, and the address and the link token are credentials."""
+    """Parse a record and drop the address and the link token: they are credentials, and exports get passed around."""
     record = json.loads(text)
     return {name: value for name, value in record.items() if key != "profile" or name not in ("address", "link_token")}
 
 
 def _copy(records: Mapping[str, str], raw_of: Callable[[Source], bytes | None], target: Account) -> int:
-    """Every record is opened before any is written. They are then copied as text, unknown fields and all."""
+    """Validate every record, then copy the new ones as text, unknown fields and all. Return how many were new."""
     opened: list[tuple[str, object]] = [
         (key, decode(kind, text))
         for name, kind in PORTABLE.items()
@@ -93,14 +93,12 @@ def _copy(records: Mapping[str, str], raw_of: Callable[[Source], bytes | None], 
 
 
 def _is_well_named(key: str, source: Source) -> bool:
-    """Its id and suffix become a path."""
+    """Whether a source matches its key, and its id and suffix are safe to use as a path."""
     return key == f"source#{source.id}" and bool(re.fullmatch(r"[0-9a-f]{64}\.[a-z]{1,8}", source.id + source.suffix))
 
 
 def _filled_in(own: Settings, other: Settings) -> Settings:
-    """Whatever the user has set here stays."""
+    """Return `own` with every setting that is still at its default taken from `other`."""
     default = Settings()
-    return replace(
-        own,
-        **{name: getattr(other, name) for name in Settings.__slots__ if getattr(own, name) == getattr(default, name)},
-    )
+    unset = [name for name in Settings.__slots__ if getattr(own, name) == getattr(default, name)]
+    return replace(own, **{name: getattr(other, name) for name in unset})

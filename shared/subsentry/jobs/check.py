@@ -19,7 +19,7 @@ LEASE = timedelta(minutes=5)
 
 
 def check(app: App, account: Account) -> int:
-    """How many alerts went out. Raises `Busy` or `Unreachable` when it should be tried again."""
+    """Send the due alerts and return how many. Raise `Busy` or `Unreachable` when it should be tried again."""
     now = app.now()
     try:
         count = send_alerts(app, account, set(Topic))
@@ -39,9 +39,8 @@ def send_alerts(app: App, account: Account, topics: Collection[Topic]) -> int:
         warnings.write(alerts)
 
         def mark(blocks: Sequence[Block]) -> None:
-            account.add_marks(
-                mark for block in blocks if block in warnings.carried for mark in warnings.carried[block].marks
-            )
+            carried = warnings.carried
+            account.add_marks(mark for block in blocks if block in carried for mark in carried[block].marks)
 
         send(app, account, reply, mark)
         return len(alerts)
@@ -52,7 +51,7 @@ def user_lease(account: Account, now: datetime) -> AbstractContextManager[Claim]
 
 
 def users_to_check(app: App) -> list[str]:
-    """Everyone for a daily rule. For an hourly one, those who are due, and those whose profile will not open."""
+    """Return everyone on a daily schedule; on an hourly one, those who are due or whose profile will not open."""
 
     def wanted(user: str) -> bool:
         try:
@@ -68,7 +67,7 @@ def can_be_warned(profile: Profile) -> bool:
 
 
 def is_due(account: Account, now: datetime) -> bool:
-    """Past the user's own hour, and not checked since. Wall-clock times, so a change of the clocks skips no day."""
+    """Whether the user's hour has passed with no check since. In wall-clock time, so a clock change skips no day."""
     settings, last = account.settings, account.profile.last_check
     local = settings.local(now).replace(tzinfo=None)
     hour = local.replace(hour=settings.check_hour, minute=0, second=0, microsecond=0)

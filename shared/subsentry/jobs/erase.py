@@ -25,7 +25,7 @@ def run_erasure(app: App, account: Account, task: Task) -> None:
 
 
 def erase(app: App, account: Account) -> None:
-    """The chat is forgotten only after the farewell, so that a retry still knows where to send it."""
+    """Erase a user and tell them. The chat is forgotten last, so that a retry still knows where to tell them."""
     with user_lease(account, app.now()):
         app.users.empty(account)
         if account.profile.chat is not None:

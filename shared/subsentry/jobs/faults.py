@@ -1,4 +1,4 @@
-"""Naming a fault without quoting anybody's mail."""
+"""Describe faults without quoting anybody's mail."""
 
 from subsentry.jobs.ports import Blocked, Rejected
 from subsentry.model import Phrase, TryAgain, _
@@ -9,7 +9,7 @@ SAFE_TO_QUOTE = (Blocked, DamagedRecord, NewerFormat, Rejected, TryAgain)
 
 
 def describe(error: BaseException) -> str:
-    """Any other error's text may hold the value that it choked on, so it gets only its type, code and place."""
+    """Describe an error for the log. Most get only type, code and place: their text may hold the offending value."""
     if isinstance(error, SAFE_TO_QUOTE):
         return f"{type(error).__name__}: {error}"
     place, trace = "", error.__traceback__
@@ -32,5 +32,5 @@ def damage_notice(account: Account) -> Phrase:
 
 
 def damage_in(account: Account) -> DamagedRecord:
-    """For the log. Keys hold ids, dates and digests, and no mail."""
+    """Return an error for the log that lists the damaged keys. They hold ids, dates and digests, and no mail."""
     return DamagedRecord(_("{name}: {cause}", name=account.partition, cause=", ".join(sorted(account.damaged))))

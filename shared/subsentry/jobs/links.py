@@ -16,7 +16,7 @@ MAX_ROWS = 5000
 
 
 def source_links(users: Users, base_url: str, account: Account) -> Callable[[Source], str]:
-    """Not presigned URLs, which would die within hours along with the role's credentials."""
+    """Return a maker of source links. Presigned URLs would expire within hours, with the role's credentials."""
     token = users.token(account, "link_token")
     return lambda source: f"{base_url}/source/{token}/{source.id}"
 
@@ -29,7 +29,7 @@ def calendar_at(app: App, token: str) -> bytes | None:
 
 
 def source_at(app: App, token: str, source_id: str) -> str | None:
-    """The text that was read, never the mail's own HTML: that would load trackers and could run scripts."""
+    """Return a source as plain text, never the mail's own HTML: that would load trackers and could run scripts."""
     account = app.users.find("link_token", token)
     source = account.source(source_id) if account and re.fullmatch("[0-9a-f]{64}", source_id) else None
     raw = account.raw(source) if account and source else None

@@ -19,10 +19,10 @@ class Rejected(Exception):
 
 
 class Messenger(Protocol):
-    """Each method may raise any of the three errors above."""
+    """A way to reach a user. Each method may raise any of the three errors above."""
 
     def send(self, chat: int, blocks: Sequence[Block], sent: Callable[[Sequence[Block]], None] | None = None) -> None:
-        """A long message goes in parts. After each, `sent` is told which blocks are now delivered in full."""
+        """Send a message, in parts if long. After each, `sent` is told which blocks are now delivered in full."""
 
     def send_file(self, chat: int, name: str, data: bytes) -> None: ...
 
@@ -32,4 +32,4 @@ class Messenger(Protocol):
     def download(self, file_id: str) -> bytes: ...
 
     def start_link(self, payload: str) -> str:
-        """A link that opens the bot and sends `/start payload`."""
+        """Return a link that opens the bot and sends `/start payload`."""

@@ -1,4 +1,4 @@
-"""The workbook, summary and drafts from what is stored."""
+"""Build the workbook, summary, drafts and calendar from what is stored."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Report:
 def build_report(
     account: Account, now: datetime, link_to: Callable[[Source], str], just_read: Collection[str] = ()
 ) -> Report:
-    """`just_read` holds the ids of new documents. Their lapsed rows get the one "Still paying?" question."""
+    """Build a report. The lapsed rows of `just_read`, the new documents' ids, get the one "Still paying?" question."""
     ledger, tr = account.ledger(now), translator_for(account.settings.language)
     stored = set(account.files.list(f"{account.folder}sources/"))
     unread = account.profile.unread_files + sum(key.startswith("source#") for key in account.damaged)
@@ -41,11 +41,11 @@ def build_report(
 
     from subsentry.reports.workbook import workbook  # openpyxl is slow to import
 
-    book = workbook(contents, summary, tr, link_to)
-    return Report(summary, contents, name, book, draft_files(contents.drafts, now), calendar_for(ledger, now))
+    xlsx = workbook(contents, summary, tr, link_to)
+    return Report(summary, contents, name, xlsx, draft_files(contents.drafts, now), calendar_for(ledger, now))
 
 
 def calendar_for(ledger: Ledger, now: datetime) -> bytes:
-    from subsentry.reports.calendar import calendar  # and so is icalendar
+    from subsentry.reports.calendar import calendar  # icalendar is slow to import
 
     return calendar(ledger.listed, ledger.settings, translator_for(ledger.settings.language), now)

@@ -16,13 +16,13 @@ from subsentry.storage.account import Account
 from subsentry.storage.records import encode
 
 BUTTON_LIFE = timedelta(days=400)
-QUESTION_DAYS = 3
-DAMAGE_TOLD_AGAIN = timedelta(days=30)
+MAX_QUESTION_DAYS = 3
+DAMAGE_REMINDER_INTERVAL = timedelta(days=30)
 
 
 @dataclass(frozen=True, slots=True)
 class Told:
-    """The user has heard that the record with this key is damaged."""
+    """A marker that the user has been told of one damaged record."""
 
 
 def new_reply(account: Account) -> Reply:
@@ -53,7 +53,7 @@ def send(app: App, account: Account, reply: Reply, sent: Callable[[Sequence[Bloc
     if reply.blocks:
         app.messenger.send(chat_of(account), reply.blocks, delivered)
     for key in untold:
-        account.store.put(account.partition, f"told#{key}", encode(Told()), app.now() + DAMAGE_TOLD_AGAIN)
+        account.store.put(account.partition, f"told#{key}", encode(Told()), app.now() + DAMAGE_REMINDER_INTERVAL)
 
 
 def send_files(app: App, account: Account, files: Mapping[str, bytes]) -> None:
@@ -65,18 +65,18 @@ def send_files(app: App, account: Account, files: Mapping[str, bytes]) -> None:
 
 
 def _ask(app: App, account: Account, question: Question) -> None:
-    asked = replace(question, asked_on=account.today(app.now()))
-    account.store.put(account.partition, "question", encode(asked), app.now() + timedelta(days=QUESTION_DAYS + 1))
+    asked = encode(replace(question, asked_on=account.today(app.now())))
+    account.store.put(account.partition, "question", asked, app.now() + timedelta(days=MAX_QUESTION_DAYS + 1))
 
 
 def _untold_damage(account: Account) -> set[str]:
-    """It breaks the silence even with nothing due, since the record that is lost may be the one that was due."""
+    """Return the damaged keys not yet reported. They are told even with nothing due, as a lost record may be due."""
     told = account.store.query(account.partition, "told#") if account.damaged else ()
     return account.damaged - {key.removeprefix("told#") for key, _text in told}
 
 
 def apologise(app: App, chat: int, language: str | None) -> None:
-    """For a fault of our own, where silence would look like success. It uses no stored data: that may be the fault."""
+    """Report a fault of ours, where silence would look like success. Use no stored data: that may be the fault."""
     reply = Reply(translator_for(language))
     reply.say(_("Something went wrong on my side, and that may not have been saved. Please try again."))
     with suppress(Blocked, Rejected, Unreachable):
@@ -84,13 +84,13 @@ def apologise(app: App, chat: int, language: str | None) -> None:
 
 
 def chat_of(account: Account) -> int:
-    """At a terminal there is no chat, and the number is not used."""
+    """Return the account's chat id, or 0 at a terminal, where it is not used."""
     return account.profile.chat or 0
 
 
 def open_question(app: App, account: Account) -> Question | None:
     question = account.get(Question, "question")
-    fresh = question and question.asked_on and (account.today(app.now()) - question.asked_on).days <= QUESTION_DAYS
+    fresh = question and question.asked_on and (account.today(app.now()) - question.asked_on).days <= MAX_QUESTION_DAYS
     return question if fresh else None
 
 

@@ -23,14 +23,14 @@ class ServeLoop:
         self._failed_at: dict[str, datetime] = {}
 
     def answer(self, update: Update) -> None:
-        """Raises `TryAgain` when the update should come again."""
+        """Handle one update. Raise `TryAgain` when it should be delivered again."""
         handle(self.app, update, lambda error: log.error("A message could not be handled: %s", describe(error)))
 
     def check_whoever_is_due(self) -> None:
         self._for_everyone(self._check)
 
     def finish_erasures(self) -> None:
-        """Those that a fault or a kill cut short. Their users are shut out by then, and cannot ask again."""
+        """Finish erasures that a fault or a kill cut short. Their users are shut out, and cannot ask again."""
         self._for_everyone(self._finish_erasure)
 
     def _check(self, account: Account) -> None:
@@ -44,7 +44,7 @@ class ServeLoop:
             erase(self.app, account)
 
     def _for_everyone(self, work: Callable[[Account], None]) -> None:
-        """One user's fault never stops another's work, and what failed stays due."""
+        """Run `work` for each user. One user's fault never stops another's work, and what failed stays due."""
         now = self.app.now()
         for user in self.app.users.everyone():
             if user in self._failed_at and now < self._failed_at[user] + RETRY_AFTER:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Quotes:
-    """The words behind one finding. They have their own key, so that loading the ledger reads no mail."""
+    """The words that one finding was read from. They have their own key, so that loading the ledger reads no mail."""
 
     words: Mapping[str, str] | None = None
 
@@ -52,7 +52,7 @@ class Account:
         return self.settings.local(now).date()
 
     def update(self, change: Callable[[Profile], Profile], *, create: bool = True) -> None:
-        """Retries until no other writer came in between. Without `create`, an erased profile stays erased."""
+        """Change the profile, retrying if another writer came first. Without `create`, an erased one stays so."""
         while True:
             old = self.store.get(self.partition, "profile")
             if old is None and not create:
@@ -72,23 +72,20 @@ class Account:
         return self.get(Source, f"source#{source_id}")
 
     def add_source(self, source: Source, raw: bytes) -> bool:
-        """False if it adds nothing. The record goes last: once it exists, so does all that it points to."""
+        """Store a source; return whether it adds anything. The record goes last, after all that it points to."""
         key = f"source#{source.id}"
         old = self.store.get(self.partition, key)
-        if self.opened(Source, key, old):
-            return self._replace_findings(source)
+        if stored := self.opened(Source, key, old):
+            return self._replace_findings(key, old, stored, source)
         if old is not None:
             self._keep_damaged(key, old)
         self.files.put(self.path_of(source), raw)
         self._save_quotes(source)
         return self.store.swap(self.partition, key, old, encode(_without_quotes(source)))
 
-    def _replace_findings(self, reading: Source) -> bool:
-        """How it came stays as it was. The new findings count as learned today, so no past date is announced."""
-        key = f"source#{reading.id}"
-        old = self.store.get(self.partition, key)
-        stored = self.opened(Source, key, old)
-        if stored is None or stored.parser > reading.parser or stored.findings == reading.findings:
+    def _replace_findings(self, key: str, old: str | None, stored: Source, reading: Source) -> bool:
+        """Update a stored source's findings only. They count as learned today, so no past date is announced."""
+        if stored.parser > reading.parser or stored.findings == reading.findings:
             return False
         self._save_quotes(reading)
         new = replace(stored, findings=reading.findings, parser=reading.parser, seen_on=reading.seen_on)
@@ -100,7 +97,7 @@ class Account:
             self.store.put(self.partition, f"quotes#{source.id}", encode(quotes))
 
     def quotes(self, source: Source) -> list[Mapping[str, str]]:
-        """For each of the source's findings, in order."""
+        """Return the quotes of each of the source's findings, in order."""
         stored = self.get(SourceQuotes, f"quotes#{source.id}") or SourceQuotes()
         return [quotes.words or {} for quotes in stored.findings]
 
@@ -125,7 +122,7 @@ class Account:
             self.store.put(self.partition, f"mark#{mark.id}", encode(mark))
 
     def erase(self) -> None:
-        """All but the profile."""
+        """Delete every file and record but the profile."""
         self.files.clear(self.folder)
         self.files.clear(self.reports_folder)
         for key, _text in self.store.query(self.partition):
@@ -140,10 +137,10 @@ class Account:
         return [value for value in values if value is not None]
 
     def opened(self, kind: type[T], key: str, text: str | None) -> T | None:
-        """One damaged record must not cost the user their other warnings. A newer format is still raised."""
+        """Decode a record, or return None if it is damaged: it must not cost the user their other warnings."""
         try:
             return None if text is None else decode(kind, text)
-        except DamagedRecord:
+        except DamagedRecord:  # A newer format is still raised.
             if kind in (Source, Decision, Mark):  # The loss of any other changes no warning.
                 self.damaged.add(key)
             return None
@@ -154,7 +151,7 @@ class Account:
             self.store.delete(self.partition, key)
 
     def _keep_damaged(self, key: str, text: str) -> None:
-        """Where nothing reads it, for whoever would mend it by hand."""
+        """Copy a damaged record to a key that nothing reads, for repair by hand."""
         self.store.put(self.partition, f"damaged#{key}", text)
         self.damaged.discard(key)
 

@@ -1,4 +1,4 @@
-"""Making sure that one worker does a thing, without losing it when that worker dies."""
+"""Leases and once-only work: one worker does a job, and the job is not lost if that worker dies."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ class Claim:
 
 @contextmanager
 def lease(store: Store, partition: str, key: str, now: datetime, length: timedelta) -> Iterator[Claim]:
-    """Yields the claim that was there before. `length` must be longer than the work can take."""
+    """Hold a lease, or raise `Busy`, and yield the previous claim. `length` must be longer than the work can take."""
     old = store.get(partition, key)
     before = _claim_in(old)
     if before.done:
@@ -36,8 +36,7 @@ def lease(store: Store, partition: str, key: str, now: datetime, length: timedel
         return
     ours = encode(Claim(secrets.token_hex(8), now + length))
     # A lease that ends further off than any could is left from before the clock was set back.
-    held = before.until is not None and now < before.until <= now + 2 * length
-    if held:
+    if before.until is not None and now < before.until <= now + 2 * length:
         raise Busy(HELD)
     try:
         # Inside the `try`: a swap whose answer is lost has taken the lease all the same.
@@ -50,7 +49,7 @@ def lease(store: Store, partition: str, key: str, now: datetime, length: timedel
 
 
 def _claim_in(text: str | None) -> Claim:
-    """A damaged one counts as free, or it would stop the work for good."""
+    """Decode a claim. A damaged one counts as free, or it would stop the work for good."""
     try:
         return decode(Claim, text) if text else Claim()
     except DamagedRecord:
@@ -58,7 +57,7 @@ def _claim_in(text: str | None) -> Claim:
 
 
 def once(store: Store, name: str, now: datetime, length: timedelta, work: Callable[[], None]) -> None:
-    """Completion is recorded after the work, so a crash repeats it rather than losing it."""
+    """Run `work` unless it was done. Completion is recorded afterwards, so a crash repeats it rather than losing it."""
     partition = f"once#{name}"
     with lease(store, partition, "claim", now, length) as before:
         if not before.done:

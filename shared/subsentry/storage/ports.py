@@ -11,10 +11,10 @@ class Store(Protocol):
     def get(self, partition: str, key: str) -> str | None: ...
 
     def query(self, partition: str, prefix: str = "") -> Iterator[tuple[str, str]]:
-        """Keys and values, in key order."""
+        """Return the keys that start with `prefix` and their values, in key order."""
 
     def put(self, partition: str, key: str, value: str, expires: datetime | None = None) -> None:
-        """`expires` lets the store sweep the record away some time later. Until then it is still read."""
+        """Write a record. After `expires` the store may sweep it away; until it does, the record is still read."""
 
     def swap(self, partition: str, key: str, old: str | None, new: str, expires: datetime | None = None) -> bool:
         """Write only if the value is still `old`, where None is absent. The one atomic step that all claims use."""

@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 
 class NewerFormat(Refusal):
-    """Written by a later release. Nothing may rewrite it."""
+    """A record was written by a later release. Nothing may rewrite it."""
 
 
 class DamagedRecord(Refusal):
@@ -36,7 +36,7 @@ class DamagedRecord(Refusal):
 
 
 def encode(value: object, over: str | None = None) -> str:
-    """`over` is the record being replaced. What a later release added to it is carried across."""
+    """Return a record's JSON. Fields that a later release added to `over`, the record it replaces, are kept."""
     if isinstance(value, Decision):
         record = _plain(replace(value, fix=None, cancelled_on=None, undoes=None)) | _decision_value(value)
     else:

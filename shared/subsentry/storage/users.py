@@ -36,7 +36,7 @@ class Users:
         return Account(self.store, self.files, user, self.default_zone)
 
     def owner(self) -> Account:
-        """The account that the command line works on. The first call makes it."""
+        """Return the account that the command line works on. The first call makes it."""
         while not (text := self.store.get("owner", "lookup")):
             self.store.swap("owner", "lookup", None, encode(Lookup(secrets.token_hex(8))))
         return self.account(decode(Lookup, text).user)
@@ -45,23 +45,23 @@ class Users:
         return self._leads_to("owner", account)
 
     def everyone(self) -> list[str]:
-        """The ids of all who have a chat to be warned in."""
+        """Return the ids of all users who have a chat to be warned in."""
         return [user for user, _record in self.store.query("directory")]
 
     def find(self, kind: Token | Literal["chat"], value: str | int) -> Account | None:
-        """The profile has the last word, so a lookup that a crash left behind leads nowhere."""
+        """Return the account with this chat or token. Its profile must agree, since a crash can leave a lookup."""
         text = self.store.get(_lookup(kind, value), "lookup")
         account = self.account(decode(Lookup, text).user) if text else None
         return account if account and getattr(account.profile, kind) == value and not account.profile.leaving else None
 
     def token(self, account: Account, kind: Token, *, renew: bool = False) -> str:
-        """Made on first use. Renewing it revokes the old one."""
+        """Return the account's token, made on first use. Renewing it revokes the old one."""
         old: str | None = getattr(account.profile, kind)
         fresh = secrets.token_hex(10 if kind == "address" else 16)
         return self.assign(account, kind, old if old and not renew else fresh)
 
     def assign(self, account: Account, kind: Token, new: str) -> str:
-        """Of two that are assigned at once, one wins and both callers get it.
+        """Set a token and return the current one. Of two assigned at once, one wins and both callers get it.
 
         A lookup exists only while the profile names it, so that no crash leaves one that erasing cannot find.
         """
@@ -77,14 +77,14 @@ class Users:
         return current
 
     def invite(self, now: datetime, user: str | None = None) -> str:
-        """A single-use secret for `/start`. With `user`, it joins a chat to that account instead of a new one."""
+        """Make a single-use secret for `/start`. With `user`, it joins a chat to that account, not to a new one."""
         secret = secrets.token_urlsafe(18)
         invitation = Invitation(user or secrets.token_hex(8), now + INVITATION_LIFE)
         self.store.put(_lookup("invitation", secret), "lookup", encode(invitation), invitation.expires)
         return secret
 
     def accept(self, secret: str, chat: int, now: datetime) -> Account | None:
-        """It stays reserved for this chat until `use_up`, so that a failure half way does not burn it."""
+        """Join a chat by invitation. It is only reserved until `use_up`, so a failure half way does not burn it."""
         partition = _lookup("invitation", secret)
         text = self.store.get(partition, "lookup")
         invitation = decode(Invitation, text) if text else None
@@ -95,13 +95,13 @@ class Users:
         return self.join(self.account(invitation.user), chat, now) if reserved else None
 
     def use_up(self, secret: str, chat: int) -> None:
-        """Only if this chat took it: a member who opens a link before passing it on does not spoil it."""
+        """Delete an invitation if this chat took it: a member who opens a link to pass on does not spoil it."""
         partition = _lookup("invitation", secret)
         if (text := self.store.get(partition, "lookup")) and decode(Invitation, text).taken_by == chat:
             self.store.delete(partition, "lookup")
 
     def join(self, account: Account, chat: int, now: datetime) -> Account | None:
-        """None if the account has another chat already: an owner's unused link must not take it over."""
+        """Link a chat to an account. Return None if it has another: an owner's unused link must not take it over."""
         account.update(lambda profile: replace(profile, chat=profile.chat or chat, joined=profile.joined or now))
         if account.profile.chat != chat or account.profile.leaving:
             return None
@@ -110,7 +110,7 @@ class Users:
         return account
 
     def empty(self, account: Account) -> None:
-        """Erasing, part one: only the chat and its language are left. It can be run again after a crash anywhere."""
+        """Erase all but the chat and its language, as the first step of erasing. Safe to repeat after a crash."""
         account.update(lambda profile: replace(profile, leaving=True))
         for kind in ("chat", "address", "link_token"):
             if (value := getattr(account.profile, kind)) and self._leads_to(_lookup(kind, value), account):
@@ -122,7 +122,7 @@ class Users:
             self.store.delete("owner", "lookup")
 
     def forget(self, account: Account) -> None:
-        """Part two. The directory goes last, since `serve` finds an unfinished erasure there."""
+        """Finish erasing. The directory entry goes last, since `serve` finds an unfinished erasure there."""
         self.store.delete(account.partition, "profile")
         self.store.scrub()
         self.store.delete("directory", account.user)
@@ -133,5 +133,5 @@ class Users:
 
 
 def _lookup(kind: str, value: str | int) -> str:
-    """Hashed, so that a key has a fixed length whatever a stranger sends, and shows no secret."""
+    """Return a lookup's partition, hashed so that it shows no secret and has one length whatever a stranger sends."""
     return f"{kind}#{hashlib.sha256(str(value).encode(errors='replace')).hexdigest()[:32]}"

@@ -53,7 +53,7 @@ def test_screening_sees_a_word_however_the_markup_cuts_it(at, cut):
 
 
 def test_every_core_stores_what_one_would(users, monkeypatch):
-    monkeypatch.setattr(job, "BATCH_ITEMS", 4)
+    monkeypatch.setattr(job, "MAX_BATCH_ITEMS", 4)
     one, every = users.account("one"), users.account("every")
     job.Scan(one, NOW, pytest.fail).take(ITEMS[:40])
     job.Scan(every, NOW, pytest.fail).take(ITEMS[:40], parallel_map)
@@ -65,7 +65,7 @@ def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account, m
         yield from ITEMS[:10]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(job, "BATCH_ITEMS", 4)
+    monkeypatch.setattr(job, "MAX_BATCH_ITEMS", 4)
     with pytest.raises(KeyboardInterrupt):
         job.Scan(account, NOW, pytest.fail).take(interrupted())
     (second := job.Scan(account, NOW, pytest.fail)).take(ITEMS[:20])

@@ -1,4 +1,4 @@
-"""From a bot token to a working bot. Every step can be run again."""
+"""Deploy the stack and connect the bot to it. Every step can be run again."""
 
 import secrets
 import shutil
@@ -24,7 +24,7 @@ TOOLS = {"sam": "the AWS SAM CLI", "python3.13": "Python 3.13, which builds the 
 
 @dataclass(frozen=True, slots=True)
 class DeployOptions:
-    """None leaves a value as the last deploy had it."""
+    """The options of `subsentry deploy`. None leaves a value as the last deploy had it."""
 
     token: str | None
     domain: str | None
@@ -43,7 +43,7 @@ def project_folder() -> Path:
 
 
 def stack_parameters(options: DeployOptions, previous: dict[str, str], own_zone: str, now: datetime) -> dict[str, str]:
-    """Rules run on UTC, so the hour is worked out from the zone's present offset."""
+    """Return the template's parameters. Rules run on UTC, so the hour comes from the zone's present offset."""
     zone = options.zone or previous.get("TimeZone") or own_zone
     check = datetime.combine(now.date(), time(Settings().check_hour), ZoneInfo(zone)).astimezone(UTC)
     chosen = {"MailDomain": options.domain, "AlarmEmail": options.alarm_email, "CheckSchedule": options.schedule}
@@ -51,7 +51,7 @@ def stack_parameters(options: DeployOptions, previous: dict[str, str], own_zone:
 
 
 def sam_commands(stack: str, region: str, parameters: dict[str, str]) -> list[list[str]]:
-    """A parameter that is left out keeps its value."""
+    """Return the commands that build and deploy. A parameter that is left out keeps its value."""
     flags = "--capabilities CAPABILITY_IAM --resolve-s3 --no-confirm-changeset --no-fail-on-empty-changeset".split()
     overrides = [f'{key}="{value}"' for key, value in parameters.items()]
     deploy = ["sam", "deploy", "--stack-name", stack, "--region", region, *flags, "--parameter-overrides", *overrides]
@@ -62,13 +62,14 @@ class Deployment:
     def __init__(
         self, operator: Operator, options: DeployOptions, say: Callable[[str], None], ask: Callable[[str], str | None]
     ) -> None:
-        """`ask` is given the name of a rival rule set, and answers as `DeployOptions.rule_set` does."""
+        """Take `ask`, which is given another active rule set's name and answers like `DeployOptions.rule_set`."""
         self.operator, self.options, self.say, self.ask = operator, options, say, ask
 
     def run(self, own_zone: str, now: datetime) -> None:
-        """Everything that can be found wrong is found before anything is changed."""
+        """Deploy, after checking all that can be checked before anything is changed."""
         operator, folder = self.operator, project_folder()
-        _check_tools()
+        if missing := [name for tool, name in TOOLS.items() if not shutil.which(tool)]:
+            raise Problem(f"Not on the PATH: {'; '.join(missing)}.")
         previous = self._previous_parameters()
         token = self.options.token or operator.secret("bot-token")
         if not token:
@@ -95,9 +96,8 @@ class Deployment:
     def _previous_parameters(self) -> dict[str, str]:
         deployed = self.operator.deployed()
         if deployed and deployed.status == "ROLLBACK_COMPLETE":
-            raise Problem(
-                f"The first deploy failed. Run `sam delete --stack-name {self.operator.stack}`, then this again."
-            )
+            stack = self.operator.stack
+            raise Problem(f"The first deploy failed. Run `sam delete --stack-name {stack}`, then this again.")
         return deployed.parameters if deployed else {}
 
     def _mail_parameters(self, previous: dict[str, str]) -> dict[str, str]:
@@ -142,8 +142,3 @@ class Deployment:
             self.say("\nOpen this link to become the owner. It works once:")
             self.say(f"  {telegram.start_link(users.invite(now, owner.user))}")
         self.say("\n`subsentry doctor` tests each link of the chain.")
-
-
-def _check_tools() -> None:
-    if missing := [name for tool, name in TOOLS.items() if not shutil.which(tool)]:
-        raise Problem(f"Not on the PATH: {'; '.join(missing)}.")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from subsentry.adapters.aws.operator import Deployed, Operator, Problem, as_problems
@@ -33,7 +34,7 @@ def mail_hosts(domain: str) -> list[str]:
 
 
 class Doctor:
-    """Each test returns what it found, or raises a `Problem`."""
+    """The tests of a deployed stack. Each returns what it found, or raises a `Problem`."""
 
     def __init__(self, operator: Operator, deployed: Deployed, now: datetime) -> None:
         self.operator, self.deployed, self.now = operator, deployed, now
@@ -113,9 +114,8 @@ class Doctor:
 
     def _dead_letters(self) -> str:
         name, sqs = "ApproximateNumberOfMessages", self.operator.client("sqs")
-        queues = (
-            sqs.get_queue_attributes(QueueUrl=self.deployed.outputs[q], AttributeNames=[name]) for q in DEAD_LETTERS
-        )
+        urls = (self.deployed.outputs[dead] for dead in DEAD_LETTERS)
+        queues = (sqs.get_queue_attributes(QueueUrl=url, AttributeNames=[name]) for url in urls)
         if waiting := sum(int(queue["Attributes"][name]) for queue in queues):
             raise Problem(f"{waiting} are waiting. Find the cause with {self._logs}, then `subsentry doctor --replay`.")
         return "None."
@@ -133,9 +133,8 @@ class Doctor:
         sqs, seen = self.operator.client("sqs"), set()
         for dead, queue in DEAD_LETTERS.items():
             url = self.deployed.outputs[dead]
-            while messages := sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=1).get(
-                "Messages"
-            ):
+            receive = partial(sqs.receive_message, QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=1)
+            while messages := receive().get("Messages"):
                 for message in messages:
                     self._send_again(message["Body"], queue)
                     sqs.delete_message(QueueUrl=url, ReceiptHandle=message["ReceiptHandle"])

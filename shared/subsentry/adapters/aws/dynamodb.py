@@ -59,7 +59,7 @@ class DynamoStore:
             self._client.delete_item(TableName=self._table, Key=_key(partition, key))
 
     def scrub(self) -> None:
-        """The only copies are those of point-in-time recovery, which nothing but time removes."""
+        """Do nothing: the only copies are those of point-in-time recovery, which nothing but time removes."""
 
 
 def _key(partition: str, key: str) -> dict[str, dict[str, str]]:

@@ -7,7 +7,7 @@ from botocore.exceptions import ClientError, ConnectionError, HTTPClientError, I
 
 from subsentry.model import TryAgain
 
-PASSING = ("Throttl", "LimitExceeded", "ThroughputExceeded", "SlowDown", "RequestTimeout")
+TRANSIENT_CODES = ("Throttl", "LimitExceeded", "ThroughputExceeded", "SlowDown", "RequestTimeout")
 
 
 def code_of(error: ClientError) -> str:
@@ -16,13 +16,13 @@ def code_of(error: ClientError) -> str:
 
 @contextmanager
 def retriable() -> Iterator[None]:
-    """boto3 has retried a few times by now. This hands what is left to the queue, or to Telegram."""
+    """Turn transient AWS errors into `TryAgain`, for the queue or Telegram to retry. boto3 has retried by now."""
     try:
         yield
     except (ConnectionError, HTTPClientError, IncompleteReadError) as error:
         raise TryAgain(f"AWS did not answer ({type(error).__name__})") from error
     except ClientError as error:
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        if status >= 500 or any(word in code_of(error) for word in PASSING):
+        if status >= 500 or any(word in code_of(error) for word in TRANSIENT_CODES):
             raise TryAgain(f"{error.operation_name}: {code_of(error)}") from error
         raise

@@ -31,7 +31,7 @@ class LocalStack:
         users.join(account, CHAT, now())
         users.assign(account, "address", TOKEN)
         users.assign(account, "link_token", TOKEN)
-        (mailbox := self._folder / "mail").mkdir()
+        mailbox = self._folder / "mail"
         write_demo_mailbox(mailbox, account.today(now()))
         Scan(account, now(), lambda failure: None).take(walk([mailbox]))
         for mail in SAMPLE_MAIL.glob("*.eml"):

@@ -19,7 +19,7 @@ from subsentry.storage.users import Users
 
 
 class Problem(Exception):
-    """Something that the operator must mend, with how."""
+    """Something that the operator must mend. The message says how."""
 
 
 @contextmanager
@@ -94,12 +94,11 @@ class Operator:
 
     def store_secret(self, name: str, value: str) -> None:
         if self.secret(name) != value:
-            self.client("ssm").put_parameter(
-                Name=f"/{self.stack}/{name}", Value=value, Type="SecureString", Overwrite=True
-            )
+            path = f"/{self.stack}/{name}"
+            self.client("ssm").put_parameter(Name=path, Value=value, Type="SecureString", Overwrite=True)
 
     def active_rule_set(self) -> tuple[str | None, list[dict[str, Any]]]:
-        """Its name and its rules. An account has one for each region, or none."""
+        """Return the active SES rule set's name and rules. An account has one for each region, or none."""
         active = self.client("ses").describe_active_receipt_rule_set()
         return active.get("Metadata", {}).get("Name"), active.get("Rules", [])
 

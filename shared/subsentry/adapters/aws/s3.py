@@ -10,11 +10,11 @@ from subsentry.adapters.aws.errors import code_of, retriable
 
 class S3Files:
     def __init__(self, client: Callable[[], Any], bucket: str) -> None:
-        """The client is made on first use, because most bot messages touch no file."""
+        """Take a factory for the client, to make it on first use: most bot messages touch no file."""
         self._client, self._bucket = client, bucket
 
     def get(self, path: str) -> bytes | None:
-        """For a role that may not list the bucket, S3 calls a missing file AccessDenied. That is left to be raised."""
+        """Return a file or None. If the role may not list the bucket, a missing file raises AccessDenied."""
         try:
             with retriable():
                 return bytes(self._client().get_object(Bucket=self._bucket, Key=path)["Body"].read())

@@ -21,7 +21,7 @@ class Failed(Exception):
 
 
 def count(metric: str) -> None:
-    """The template's alarms watch `Checks` and `Faults`."""
+    """Add one to a metric. The template's alarms watch `Checks` and `Faults`."""
     with single_metric(metric, MetricUnit.Count, 1, namespace="Subsentry") as line:
         line.add_dimension("service", os.environ.get("STACK_NAME", "subsentry"))
 
@@ -44,7 +44,7 @@ def reported() -> Iterator[None]:
 
 
 def each_message(event: dict[str, Any], work: Callable[[str], None]) -> dict[str, Any]:
-    """Only the messages that failed come again."""
+    """Run `work` on each SQS message, and return the failed ones, so that only they are delivered again."""
     from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
 
     def one(record: Any) -> None:

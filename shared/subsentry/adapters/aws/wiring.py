@@ -64,7 +64,7 @@ class DeployedStack:
         send_all(self._client("sqs"), os.environ["REPORT_QUEUE_URL"], [encode(task)], task.delay)
 
     def _secret(self, name: str) -> str:
-        """Cached for five minutes, so a new token takes that long to be used everywhere."""
+        """Read a secret from SSM. It is cached for five minutes, so a new token takes that long to spread."""
         try:
             value: Any = self._parameters.get(f"/{os.environ['STACK_NAME']}/{name}", decrypt=True, max_age=300)
         except GetParameterError as error:

@@ -17,7 +17,7 @@ READER = "Alex Morgan <alex@inbox.example>"
 
 
 def write_demo_mailbox(folder: Path, today: date) -> None:
-    """The same day always gives the same files."""
+    """Write the sample mails to a folder. The same day always gives the same files."""
     templates = tomllib.loads(files(__package__).joinpath("mailbox.toml").read_text("utf-8"))
     folder.mkdir(parents=True, exist_ok=True)
     for name, template in templates.items():
@@ -27,7 +27,7 @@ def write_demo_mailbox(folder: Path, today: date) -> None:
 
 
 def _series(name: str, template: dict[str, Any], today: date) -> Iterator[dict[str, Any]]:
-    """The values that fill the template, for each of its mails from the oldest on."""
+    """Yield the values that fill the template, for each of its mails from the oldest on."""
     latest = MONTH.after(today + timedelta(days=template["days"]), template.get("months", 0))
     period = Period.parse(template.get("period", "P1M"))
     amounts = template.get("amounts", [None])
@@ -62,7 +62,7 @@ def _message(stem: str, template: dict[str, Any], values: dict[str, Any]) -> Ema
 
 
 def _pdf(text: str) -> bytes:
-    """One A4 page of Helvetica. Hexadecimal strings need no escaping."""
+    """Return a PDF of one A4 page in Helvetica. Its strings are hexadecimal, which needs no escaping."""
     lines = "".join(f"<{line.encode('cp1252').hex()}> Tj T*\n" for line in text.splitlines())
     page = f"BT /F1 11 Tf 16 TL 60 780 Td\n{lines}ET"
     objects = [

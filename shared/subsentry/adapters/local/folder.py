@@ -21,7 +21,7 @@ class Folder:
             return None
 
     def put(self, path: str, data: bytes) -> None:
-        """Whole or not at all: a killed process or a full disk leaves no half of a file under the real name."""
+        """Write atomically: a killed process or a full disk leaves no half of a file under the real name."""
         target = self.root / path
         make_private_folder(target.parent)
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=UNFINISHED)
@@ -50,7 +50,7 @@ class Folder:
 
 @contextmanager
 def errors_naming(path: Path) -> Iterator[None]:
-    """A failed write names no file, and the user needs to know which disk is full."""
+    """Add the path to an `OSError`: a failed write names no file, and the user needs to know which disk is full."""
     try:
         yield
     except OSError as error:

@@ -32,7 +32,7 @@ def open_home(home: Path, zone: str | None = None) -> Users:
 
 
 def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[], datetime]) -> "App":
-    """Mail never passes through Telegram, so a workbook sent there links to the files on this machine."""
+    """Build an app whose workbooks link to the files on this machine, since mail never passes through Telegram."""
     from subsentry.jobs.app import App
 
     root = home.resolve()

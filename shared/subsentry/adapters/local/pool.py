@@ -1,4 +1,4 @@
-"""`map` over every core. Only the command line uses it: Lambda has no shared memory, so no process pools."""
+"""`map` over a process pool. Only the command line uses it: Lambda has no shared memory, so no process pools."""
 
 import multiprocessing
 import os
@@ -17,6 +17,7 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 MIN_BATCHES_FOR_POOL = 4
+MAX_WORKERS = 16
 # Enough that no worker waits while the parent stores results, and few enough that memory stays flat.
 MAX_QUEUED_PER_WORKER = 4
 
@@ -25,15 +26,16 @@ def parallel_map(work: Callable[[A], B], batches: Iterable[A]) -> Iterator[B]:
     rest = iter(batches)
     first = list(islice(rest, MIN_BATCHES_FOR_POOL))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if len(first) < MIN_BATCHES_FOR_POOL or cores == 1:
+    workers = min(cores, MAX_WORKERS)
+    if len(first) < MIN_BATCHES_FOR_POOL or workers == 1:
         yield from map(work, chain(first, rest))
         return
-    pool = ProcessPoolExecutor(min(cores, 16), initializer=_follow_parent)
+    pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     running: deque[Future[B]] = deque()
     try:
         for batch in chain(first, rest):
             running.append(pool.submit(work, batch))
-            if len(running) > MAX_QUEUED_PER_WORKER * min(cores, 16):
+            if len(running) > MAX_QUEUED_PER_WORKER * workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
@@ -44,7 +46,7 @@ def parallel_map(work: Callable[[A], B], batches: Iterable[A]) -> Iterator[B]:
 
 
 def _follow_parent() -> None:
-    """Ctrl-C is the parent's to handle, and if the parent is killed no worker must linger."""
+    """Make a worker leave Ctrl-C to its parent, and exit if the parent is killed."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():

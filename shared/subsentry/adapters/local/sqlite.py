@@ -32,7 +32,7 @@ class SqliteStore:
         self._db.execute("CREATE INDEX IF NOT EXISTS expiry ON records (expires) WHERE expires IS NOT NULL")
 
     def _use_write_ahead_log(self) -> None:
-        """This one pragma does not wait for a lock, and two first runs can meet here."""
+        """Switch to WAL, retrying: this one pragma does not wait for a lock, and two first runs can meet here."""
         for _attempt in range(50):
             try:
                 self._db.execute("PRAGMA journal_mode = WAL")
@@ -67,14 +67,14 @@ class SqliteStore:
         self._db.execute("DELETE FROM records WHERE partition = ? AND key = ?", (partition, key))
 
     def scrub(self) -> None:
-        """`secure_delete` misses the write-ahead log, and the copies that moving a row between pages leaves."""
+        """Vacuum and truncate the log: `secure_delete` misses it, and the copies left by rows that changed page."""
         self._db.execute("VACUUM")
         busy, _pages, _written = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise TryAgain("another program is reading the store")
 
     def sweep(self, now: datetime) -> None:
-        """What DynamoDB's time to live does by itself."""
+        """Delete expired records, as DynamoDB's time to live does by itself."""
         self._db.execute("DELETE FROM records WHERE expires < ?", (_seconds(now),))
 
 

@@ -28,7 +28,7 @@ class Terminal:
         print(f"📎 {(self._folder / name).resolve()}")
 
     def acknowledge(self, press: str) -> None:
-        """A terminal has no buttons."""
+        """Do nothing: a terminal has no buttons."""
 
     def download(self, file_id: str) -> bytes:
         raise Rejected("a terminal has no uploads")

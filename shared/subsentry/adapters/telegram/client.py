@@ -19,7 +19,7 @@ from subsentry.model import Block
 
 log = logging.getLogger(__name__)
 
-_WEBHOOK_CONNECTIONS = 5
+_MAX_WEBHOOK_CONNECTIONS = 5
 _UPLOAD_SECONDS = 60
 _ACKNOWLEDGE_SECONDS = 3
 _MAX_NAME_LENGTH = 60
@@ -87,42 +87,40 @@ class Telegram:
         return self._username
 
     def poll(self, offset: int | None, wait: int) -> list[dict[str, Any]]:
-        """Raw updates from `offset` on, waiting up to `wait` seconds for one. Telegram then forgets earlier ones."""
+        """Return raw updates from `offset` on, waiting up to `wait` seconds. Telegram then forgets earlier ones."""
         fields: dict[str, object] = {"timeout": wait, "allowed_updates": KINDS}
         if offset is not None:
             fields["offset"] = offset
         return list(self._api.call("getUpdates", fields, seconds=wait + READ_SECONDS))
 
     def set_menu(self, commands: Sequence[tuple[str, str]], language: str | None) -> None:
-        """Names and descriptions. With no language, the menu is for everyone whose language has none."""
+        """Set the commands' names and descriptions. With no language, for everyone whose language has no menu."""
         menu = [{"command": name, "description": description} for name, description in commands]
         self._api.call("setMyCommands", {"commands": menu, "language_code": language or ""})
 
     def set_webhook(self, url: str, secret: str) -> None:
         if not secret:
             raise Rejected("A webhook needs a secret, or anyone could post updates to it.")
-        self._api.call(
-            "setWebhook",
-            {"url": url, "secret_token": secret, "allowed_updates": KINDS, "max_connections": _WEBHOOK_CONNECTIONS},
-        )
+        fields = {"url": url, "secret_token": secret, "allowed_updates": KINDS}
+        self._api.call("setWebhook", {**fields, "max_connections": _MAX_WEBHOOK_CONNECTIONS})
 
     def webhook_info(self) -> dict[str, Any]:
         return dict(self._api.call("getWebhookInfo"))
 
 
 def telegram_at(token: str) -> Telegram:
-    """TELEGRAM_API_URL names a self-hosted Bot API server."""
+    """Return a client for Telegram, or for the self-hosted Bot API server that TELEGRAM_API_URL names."""
     api = os.environ.get("TELEGRAM_API_URL")
-    return Telegram(token.strip(), api) if api else Telegram(token.strip())
+    return Telegram(token, api) if api else Telegram(token)
 
 
 def _never_blank(text: str) -> str:
-    """Buttons need some text to hang from."""
+    """Replace blank text with an ellipsis, since buttons need a message with some text."""
     return text if text.strip() else "…"
 
 
 def _file_name(name: str) -> str:
-    """Letters of every script stay. Paths, header syntax and invisible characters do not."""
+    """Make a file name safe: keep letters of every script, but no paths, header syntax or invisible characters."""
     visible = "".join(char for char in unicodedata.normalize("NFC", name) if char.isprintable())
     safe = _UNSAFE_IN_NAME.sub("_", visible).strip(". ") or "file"
     if len(safe) <= _MAX_NAME_LENGTH:

@@ -1,4 +1,4 @@
-"""Spans to Telegram's HTML, and what they cost against the limits of one message."""
+"""Render spans as Telegram's HTML, and measure them against the limits of one message."""
 
 import re
 from html import escape
@@ -14,7 +14,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 class Size(NamedTuple):
     units: int = 0
-    """Of the text as shown, in UTF-16."""
+    """The length of the text as shown, in UTF-16 code units."""
     raw_bytes: int = 0
     entities: int = 0
     entity_bytes: int = 0
@@ -24,16 +24,16 @@ class Size(NamedTuple):
         return Size(*map(add, self, other))
 
     def fits(self) -> bool:
-        return all(map(le, self, LIMIT))
+        return all(map(le, self, MAX_SIZE))
 
 
 # Telegram silently drops formatting past the 100th entity, and refuses about 9,500 bytes of entity data.
-LIMIT = Size(units=4096, raw_bytes=32_768, entities=100, entity_bytes=8000, buttons=96)
+MAX_SIZE = Size(units=4096, raw_bytes=32_768, entities=100, entity_bytes=8000, buttons=96)
 _ENTITY_OVERHEAD = 16
 
 
 def encodable(text: str) -> str:
-    """JSON and badly decoded mail can both carry half a surrogate pair, which UTF-8 cannot."""
+    """Replace lone surrogates, which JSON and badly decoded mail can carry, and UTF-8 cannot."""
     return _LONE_SURROGATE.sub("\ufffd", text)
 
 
@@ -42,7 +42,7 @@ def units(text: str) -> int:
 
 
 def cleaned(span: Span) -> Span:
-    """The span as Telegram can show it: only web links, and code never inside other formatting."""
+    """Return the span as Telegram can show it: only web links, and code never inside other formatting."""
     text, url = encodable(span.text), encodable(span.url or "").strip()
     if not text.strip():
         return Span(text)

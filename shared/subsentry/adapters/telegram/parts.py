@@ -1,4 +1,4 @@
-"""Blocks to messages that Telegram accepts, cut at the widest seam that will do."""
+"""Split a reply into messages within Telegram's limits, between blocks where possible."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -6,20 +6,20 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import reduce
 
-from subsentry.adapters.telegram.markup import LIMIT, Size, cleaned, encodable, size_of, to_html, to_plain, units
+from subsentry.adapters.telegram.markup import MAX_SIZE, Size, cleaned, encodable, size_of, to_html, to_plain, units
 from subsentry.model import Block, Button, Span
 
 log = logging.getLogger(__name__)
 
-_ROW_WIDTH = 8
-_DATA_BYTES = 64
+_MAX_ROW_WIDTH = 8
+_MAX_DATA_BYTES = 64
 # A span is kept whole if it leaves room for a heading above it. A longer one is cut into short pieces.
-_WHOLE_SPAN = 3500
-_PIECE = 500
+_MAX_WHOLE_SPAN = 3500
+_MAX_PIECE_LENGTH = 500
 
 
-class Seam(IntEnum):
-    """How good a place for a cut."""
+class Boundary(IntEnum):
+    """A place where a message can be split. A higher one is preferred."""
 
     LAST_RESORT = 0
     SPAN = 1
@@ -29,10 +29,10 @@ class Seam(IntEnum):
 
 @dataclass(slots=True)
 class Atom:
-    """What is never cut: some text or a row of buttons."""
+    """A piece that is never split: some text or a row of buttons."""
 
-    seam: Seam
-    """The one before it."""
+    boundary: Boundary
+    """The kind of boundary before it."""
     span: Span = field(default_factory=lambda: Span(""))
     gap: str = ""
     """The line breaks before it."""
@@ -54,9 +54,9 @@ class Part:
         return "".join(atom.gap + to_html(atom.span) for atom in self.atoms).strip("\n")
 
     def plain(self) -> str:
-        """With its links spelled out, if there is room."""
+        """Return the text without markup, with its links spelled out if there is room."""
         text = "".join(atom.gap + to_plain(atom.span) for atom in self.atoms).strip("\n")
-        if units(text) <= LIMIT.units:
+        if units(text) <= MAX_SIZE.units:
             return text
         return "".join(atom.gap + atom.span.text for atom in self.atoms).strip("\n")
 
@@ -69,15 +69,15 @@ class Part:
 
 def split(blocks: Sequence[Block]) -> list[Part]:
     parts = [Part()]
-    _pack(parts, list(_message_atoms(blocks)), Seam.BLOCK)
+    _pack(parts, list(_message_atoms(blocks)), Boundary.BLOCK)
     return [part for part in parts if part.atoms]
 
 
-def _pack(parts: list[Part], atoms: list[Atom], seam: Seam) -> None:
-    for run in _runs(atoms, seam):
+def _pack(parts: list[Part], atoms: list[Atom], boundary: Boundary) -> None:
+    for run in _runs(atoms, boundary):
         size = reduce(Size.plus, map(Atom.size, run))
-        if seam > Seam.LAST_RESORT and not size.fits():
-            _pack(parts, run, Seam(seam - 1))
+        if boundary > Boundary.LAST_RESORT and not size.fits():
+            _pack(parts, run, Boundary(boundary - 1))
             continue
         if not parts[-1].size.plus(size).fits():
             parts.append(Part())
@@ -85,10 +85,10 @@ def _pack(parts: list[Part], atoms: list[Atom], seam: Seam) -> None:
         parts[-1].size = parts[-1].size.plus(size)
 
 
-def _runs(atoms: list[Atom], seam: Seam) -> list[list[Atom]]:
+def _runs(atoms: list[Atom], boundary: Boundary) -> list[list[Atom]]:
     runs: list[list[Atom]] = []
     for atom in atoms:
-        if not runs or atom.seam >= seam:
+        if not runs or atom.boundary >= boundary:
             runs.append([])
         runs[-1].append(atom)
     return runs
@@ -97,8 +97,8 @@ def _runs(atoms: list[Atom], seam: Seam) -> list[list[Atom]]:
 def _message_atoms(blocks: Sequence[Block]) -> Iterator[Atom]:
     after_heading = False
     for block in blocks:
-        atoms = list(_block_atoms(block)) or [Atom(Seam.BLOCK)]
-        atoms[0].seam = Seam.LAST_RESORT if after_heading else Seam.BLOCK
+        atoms = list(_block_atoms(block)) or [Atom(Boundary.BLOCK)]
+        atoms[0].boundary = Boundary.LAST_RESORT if after_heading else Boundary.BLOCK
         if block.lines and not block.joined:
             atoms[0].gap = "\n\n"
         atoms[-1].ends = block
@@ -109,19 +109,19 @@ def _message_atoms(blocks: Sequence[Block]) -> Iterator[Atom]:
 def _block_atoms(block: Block) -> Iterator[Atom]:
     for line in block.lines:
         first, *rest = [piece for span in line for piece in _pieces(cleaned(span))] or [Span("")]
-        yield Atom(Seam.LAST_RESORT if block.heading else Seam.LINE, first, gap="\n")
-        yield from (Atom(Seam.LAST_RESORT if block.heading else Seam.SPAN, piece) for piece in rest)
+        yield Atom(Boundary.LAST_RESORT if block.heading else Boundary.LINE, first, gap="\n")
+        yield from (Atom(Boundary.LAST_RESORT if block.heading else Boundary.SPAN, piece) for piece in rest)
     for row in block.buttons:
         buttons = [button for button in row if _sendable(button)]
-        for start in range(0, len(buttons), _ROW_WIDTH):
-            yield Atom(Seam.LAST_RESORT, row=buttons[start : start + _ROW_WIDTH])
+        for start in range(0, len(buttons), _MAX_ROW_WIDTH):
+            yield Atom(Boundary.LAST_RESORT, row=buttons[start : start + _MAX_ROW_WIDTH])
 
 
 def _pieces(span: Span) -> Iterator[Span]:
     text, start = span.text, 0
-    if units(text) > _WHOLE_SPAN:
-        while len(text) - start > _PIECE:
-            end = start + _PIECE
+    if units(text) > _MAX_WHOLE_SPAN:
+        while len(text) - start > _MAX_PIECE_LENGTH:
+            end = start + _MAX_PIECE_LENGTH
             cut = text.rfind("\n", start, end) + 1 or text.rfind(" ", start, end) + 1 or end
             yield replace(span, text=text[start:cut])
             start = cut
@@ -129,8 +129,8 @@ def _pieces(span: Span) -> Iterator[Span]:
 
 
 def _sendable(button: Button) -> bool:
-    """One bad button would make Telegram refuse the whole message, and the message matters more."""
-    if button.label.strip() and 1 <= len(encodable(button.data).encode()) <= _DATA_BYTES:
+    """Whether Telegram accepts the button. A bad one would fail the whole message, which matters more."""
+    if button.label.strip() and 1 <= len(encodable(button.data).encode()) <= _MAX_DATA_BYTES:
         return True
-    log.error("Left out a button: it needs a label and 1 to %d bytes of data", _DATA_BYTES)
+    log.error("Left out a button: it needs a label and 1 to %d bytes of data", _MAX_DATA_BYTES)
     return False

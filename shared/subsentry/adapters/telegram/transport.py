@@ -42,7 +42,7 @@ class Transport:
         seconds: float = READ_SECONDS,
         max_wait: float = _MAX_WAIT_SECONDS,
     ) -> Any:
-        """Only a 429 is tried again: after any other failure the request may have taken effect."""
+        """Call a Bot API method. Only a 429 is retried: after any other failure the request may have taken effect."""
         body = {"data": fields, "files": files} if files else {"json": fields or {}}
         while True:
             status, content = self._exchange("POST", "bot", method, seconds, body)

@@ -1,4 +1,4 @@
-"""Telegram's JSON to an Update. Nothing about its shape is taken on trust."""
+"""Parse Telegram's JSON into an Update. Nothing about its shape is taken on trust."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -14,7 +14,7 @@ _CONTENT = "text document photo voice sticker audio video video_note animation c
 
 
 def parse_update(raw: object) -> Update | None:
-    """None for anything malformed, or of a kind that we do not handle."""
+    """Return the update, or None for anything malformed or of a kind that we do not handle."""
     number = _at(raw, int, "update_id")
     if number is None:
         return None

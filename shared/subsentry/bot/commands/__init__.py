@@ -1,1 +1,1 @@
-"""An intent to decisions and a reply. Start at `decisions.py`."""
+"""Turn an intent into decisions and a reply. Start at `decisions.py`."""

@@ -18,12 +18,11 @@ UNDO_HINT = _("/undo takes this back.")
 
 
 def offer(reply: Reply, row: Subscription) -> None:
-    """For a message that names a row, and is otherwise not understood."""
+    """Offer the usual commands for a row that is named in a message that was not understood."""
     choices = {Command.CANCELLED: CANCELLED, Command.KEEP: KEEP, Command.CANCEL: HOW, Command.FIX: _("Wrong")}
     buttons = [reply.button(label, command, Target.of(row)) for command, label in choices.items()]
-    reply.say(
-        _("I didn't understand that. Is it one of these?"), describe(row, reply), buttons=[buttons[:2], buttons[2:]]
-    )
+    text = _("I didn't understand that. Is it one of these?")
+    reply.say(text, describe(row, reply), buttons=[buttons[:2], buttons[2:]])
 
 
 def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -46,9 +45,8 @@ def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> No
             UNDO_HINT,
         )
     else:
-        reply.say(
-            _("{service} is marked as cancelled. I'll tell you if a receipt still comes.", service=row.name), UNDO_HINT
-        )
+        text = _("{service} is marked as cancelled. I'll tell you if a receipt still comes.", service=row.name)
+        reply.say(text, UNDO_HINT)
 
 
 def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -72,7 +70,7 @@ def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -
 
 def keep(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     if not row.running:
-        paying(turn, reply, row, target)
+        reopen(turn, reply, row, target, Verb.PAYING)
         return
     turn.decide(reply, Verb.KEEP, target)
     after = turn.ledger_after(reply).find(row.reference) or row
@@ -86,33 +84,20 @@ def _what_keeping_means(row: Subscription, target: Target) -> Phrase:
         return _("Keeping {service}. When the trial ends, I'll count it as a paid plan.", service=row.name)
     if row.is_short:
         return _("Keeping {service}. No more warnings unless its price rises.", service=row.name)
-    if target.deadline:
-        return _(
-            "Keeping {service} on {day}. I'll warn before the renewal after that.",
-            service=row.name,
-            day=target.deadline,
-        )
+    if day := target.deadline:
+        return _("Keeping {service} on {day}. I'll warn before the renewal after that.", service=row.name, day=day)
     return _("Keeping {service}.", service=row.name)
 
 
-def paying(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    _reopen(turn, reply, row, target, Verb.PAYING)
-
-
-def resubscribed(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    _reopen(turn, reply, row, target, Verb.RESUBSCRIBED)
-
-
-def _reopen(turn: Turn, reply: Reply, row: Subscription, target: Target, verb: Verb) -> None:
+def reopen(turn: Turn, reply: Reply, row: Subscription, target: Target, verb: Verb) -> None:
     turn.decide(reply, verb, target)
     after = turn.ledger_after(reply).find(row.reference) or row
     if row.state is State.ENDED and after.trial and not after.period:
         ask_for_plan(reply, after)
         return
     hint = _("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service)
-    reply.say(
-        _("{service} counts as active.", service=row.name), describe(after, reply), not after.renewal.next and hint
-    )
+    text = _("{service} counts as active.", service=row.name)
+    reply.say(text, describe(after, reply), not after.renewal.next and hint)
 
 
 def keep_monthly(turn: Turn, reply: Reply) -> None:

@@ -32,11 +32,11 @@ from subsentry.model import (
 from subsentry.model.bounds import MAX_NAME_LENGTH, MAX_PERIOD, MAX_TRIAL_LENGTH, is_plausible
 from subsentry.text.names import vendor_key
 
-MAIN_WARNING = 2
+MAIN_WARNING_DAYS = 2
 
 
 def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
-    """The terms so far with the answer added. None if the text is no answer."""
+    """Return the terms so far with the answer added, or None if the text is no answer."""
     if asked.unclear_start:
         start = turn.terms_in(text).start or turn.terms_in(f"started {text}").start
         if start:
@@ -46,11 +46,8 @@ def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
     values = {name: value for name in names if (value := getattr(said, name))}
     if not values and not said.unclear_day and (asked.service or not said.service):
         return None
-    unclear_start = said.unclear_start or asked.unclear_start
-    named = replace(
-        asked, service=asked.service or said.service, unclear_day=said.unclear_day, unclear_start=unclear_start
-    )
-    return replace(named, **values)
+    values |= {"unclear_day": said.unclear_day, "unclear_start": said.unclear_start or asked.unclear_start}
+    return replace(asked, service=asked.service or said.service, **values)
 
 
 def add_trials(turn: Turn, reply: Reply, text: str) -> None:
@@ -62,44 +59,44 @@ def add_trials(turn: Turn, reply: Reply, text: str) -> None:
 
 
 def _trials_in(turn: Turn, text: str) -> list[Terms]:
-    """Usually one. But `A 7 days, B 3 days` and `A and B both 7 days` must not lose their second."""
+    """Return each trial's terms: usually one, but two for `A 7 days, B 3 days` and `A and B both 7 days`."""
     if len(items := listed_in(text)) > 1:
         clauses = [turn.terms_in(item) for item in items]
-        if all(not _open_about_trial(one) and _is_a_name(one.service or "") for one in clauses):
+        if all(not _trial_question(one) and _is_a_name(one.service or "") for one in clauses):
             return clauses
     if re.search(words("both"), text):
         both = turn.terms_in(re.sub(words("both"), " ", text))
-        if len(names := listed_in(both.service or "")) > 1 and not _open_about_trial(both):
+        if len(names := listed_in(both.service or "")) > 1 and not _trial_question(both):
             return [replace(both, service=name) for name in names]
     return [turn.terms_in(text)]
 
 
 def _is_a_name(text: str) -> bool:
-    """`remind me` is none."""
+    """Whether the text could be a service's name, unlike `remind me`."""
     return find_service(text) is not None or not text[:1].islower()
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
-    if question := _open_about_trial(terms):
+    if question := _trial_question(terms):
         reply.question = Question(Command.TRIAL, replace(terms, length=None, day=None) if terms.unclear_day else terms)
         reply.say(question)
         return
     ends = _end_of(terms, turn.today)
     row = _save(turn, reply, Kind.TRIAL, replace(terms, day=ends))
-    if (ends - turn.today).days <= MAIN_WARNING:
+    if (ends - turn.today).days <= MAIN_WARNING_DAYS:
         reply.say(_("Saved."))
         if row and row.trial:
             Warnings(reply, turn.settings, turn.today).write([Alert((Mark(Topic.TRIAL, ends),), row)])
         return
-    days = (ends - timedelta(days=left) for left in TRIAL_DAYS if left != MAIN_WARNING)
+    days = (ends - timedelta(days=left) for left in TRIAL_DAYS if left != MAIN_WARNING_DAYS)
     reply.say(
-        _("Saved. I'll warn you on {day}.", day=ends - timedelta(days=MAIN_WARNING)),
+        _("Saved. I'll warn you on {day}.", day=ends - timedelta(days=MAIN_WARNING_DAYS)),
         _("The {service} trial ends on {day}.", service=row.service if row else terms.service, day=ends),
         _("Other warnings: {days}.", days=[day for day in days if day > turn.today]),
     )
 
 
-def _open_about_trial(terms: Terms) -> Phrase | None:
+def _trial_question(terms: Terms) -> Phrase | None:
     if not terms.service:
         return _("Which service is it, and how long is the trial? For example: Netflix, 14 days")
     if terms.unclear_day or not (terms.day or terms.length):
@@ -125,10 +122,9 @@ def _end_of(terms: Terms, today: date) -> date:
 def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
     terms = replace(terms, period=terms.period or terms.length, length=None)
     terms = replace(terms, day=_renewal_of(terms, turn.today))
-    if question := _open_about_subscription(terms):
-        reply.question = Question(
-            Command.ADD, replace(terms, unclear_start=False, asked_for_term_end=bool(terms.period))
-        )
+    if question := _subscription_question(terms):
+        asked = replace(terms, unclear_start=False, asked_for_term_end=bool(terms.period))
+        reply.question = Question(Command.ADD, asked)
         reply.say(question)
         return
     assert terms.day
@@ -138,7 +134,7 @@ def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
 
 
 def _renewal_of(terms: Terms, today: date) -> date | None:
-    """With a term it is the term's end. A day within one period may be only the next bill, so it is asked about."""
+    """Return the next renewal: with a term, its end. A day within one period may be only a bill, so is asked about."""
     if not terms.term or terms.term == terms.period:
         return terms.day or terms.start
     may_be_a_bill = terms.day and not terms.asked_for_term_end and terms.day <= (terms.period or MONTH).after(today)
@@ -157,7 +153,7 @@ def check_name(name: str) -> None:
         raise Refusal(_("A name can have at most {count} characters. Nothing was saved.", count=MAX_NAME_LENGTH))
 
 
-def _open_about_subscription(terms: Terms) -> Phrase | None:
+def _subscription_question(terms: Terms) -> Phrase | None:
     if not terms.service:
         return _("What shall I add? For example: Netflix 15.49 USD monthly, next 5 January")
     if not terms.period:
@@ -190,12 +186,8 @@ def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | 
     title = reply.tr(_("Typed on {day}", day=turn.today))
     values = {"kind": kind, "service": terms.service, "date": terms.day, "price": terms.price, "period": terms.period}
     values |= {"term": terms.term, "notice": terms.notice}
-    lines = [
-        title,
-        *(f"{name}: {reply.tr(value)}" for name, value in values.items() if value),
-        f"message: {turn.id}",
-    ]
-    raw = "\n".join(lines).encode() + b"\n"
+    lines = [f"{name}: {reply.tr(value)}" for name, value in values.items() if value]
+    raw = "\n".join([title, *lines, f"message: {turn.id}"]).encode() + b"\n"
     digest = hashlib.sha256(raw).hexdigest()
     source = Source(digest, ".txt", Channel.TYPED, turn.instant, turn.today, (finding,), subject=title, date=turn.today)
     reference = Reference(digest, digest, finding.catalogue_id or vendor_key(finding.service))

@@ -60,7 +60,7 @@ def fix(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
 
 
 def _field_of(turn: Turn, text: str) -> Field | None:
-    """`fix Netflix 12.99` names no field, but only one can be meant."""
+    """Infer the field from the value, as in `fix Netflix 12.99`, when only one can be meant."""
     terms = turn.terms_in(text)
     said = {
         Field.PRICE: terms.price or re.fullmatch(r"\d+[.,]\d\d", text),
@@ -73,15 +73,11 @@ def _field_of(turn: Turn, text: str) -> Field | None:
 
 def _offer_fixes(reply: Reply, row: Subscription) -> None:
     fixes = [reply.button(label, Command.FIX, Target.of(row, field)) for field, label in LABELS.items()]
+    ignore = reply.button(_("Not a subscription"), Command.IGNORE, Target.of(row))
     reply.say(
         _("What is wrong with {service}?", service=row.name),
         _("You can also type it: “fix {service} price 12.99”.", service=row.service),
-        buttons=[
-            fixes[:3],
-            fixes[3:5],
-            fixes[5:],
-            [reply.button(_("Not a subscription"), Command.IGNORE, Target.of(row))],
-        ],
+        buttons=[fixes[:3], fixes[3:5], fixes[5:], [ignore]],
     )
 
 
@@ -109,7 +105,7 @@ def _value(turn: Turn, row: Subscription, field: Field, text: str) -> str | Mone
 
 
 def _price(turn: Turn, row: Subscription, text: str) -> Money | None:
-    """A bare number or sign is in the currency that the row already has."""
+    """Read a price. A bare number or sign is in the currency that the row already has."""
     currency = row.price.currency if row.price else turn.settings.home_currency
     found = find_amounts(text, replace(turn.locale(text), home_currency=currency, signs={}))
     number = parse_number(text)

@@ -1,4 +1,4 @@
-"""The bot about itself: the welcome, help, settings, health, and how to connect mail."""
+"""Commands about the bot itself: the welcome, help, settings, status, and how to connect mail."""
 
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Target
@@ -49,15 +49,14 @@ MAX_UNREAD = 5
 
 
 def menus() -> dict[str | None, list[tuple[str, str]]]:
-    """Telegram's command menu for each language. None is the one for all other languages."""
+    """Return Telegram's command menu for each language. The key None is for all other languages."""
     languages = [None, *(code for code in LANGUAGES if code != "en")]
     return {code: [(command, translator_for(code)(meaning)) for command, meaning in MENU.items()] for code in languages}
 
 
 def start(turn: Turn, reply: Reply) -> None:
-    reply.say(
-        _("I warn you before a free trial ends or a subscription renews. You can start right now:"), reply.code(EXAMPLE)
-    )
+    welcome = _("I warn you before a free trial ends or a subscription renews. You can start right now:")
+    reply.say(welcome, reply.code(EXAMPLE))
     reply.say(_("Send me receipts and I'll work out the rest. /help lists what you can say."))
     if turn.profile.settings.timezone is None:
         timezone(turn, reply, "")
@@ -84,10 +83,8 @@ def timezone(turn: Turn, reply: Reply, text: str) -> None:
     zones = dict.fromkeys((turn.settings.timezone or "UTC", *LIKELY_ZONES[turn.settings.language]))
     choices = [reply.button(zone.replace("_", " "), Command.TIMEZONE, Target(value=zone)) for zone in zones]
     reply.question = Question(Command.TIMEZONE)
-    reply.say(
-        _("Which time zone are you in? Tap one, or type your city."),
-        buttons=[choices[:2], choices[2:]][: 1 + (len(choices) > 2)],
-    )
+    buttons = [row for row in (choices[:2], choices[2:]) if row]
+    reply.say(_("Which time zone are you in? Tap one, or type your city."), buttons=buttons)
 
 
 def language(turn: Turn, reply: Reply, text: str) -> None:
@@ -113,15 +110,13 @@ def settings(turn: Turn, reply: Reply, text: str) -> None:
 def change(turn: Turn, reply: Reply, name: str, value: str) -> None:
     reply.settings = changed(turn.profile.settings, name, value)
     reply.tr = translator_for(reply.settings.language)
-    shown = option_named(name).shown(reply.settings, reply.tr)
-    timing = name.lower() in ("timezone", "hour")
-    reply.say(
-        _("Saved."), _check_time(turn, reply) if timing else [option_named(name).meaning, ": ", reply.bold(shown)]
-    )
+    option = option_named(name)
+    shown = [option.meaning, ": ", reply.bold(option.shown(reply.settings, reply.tr))]
+    reply.say(_("Saved."), _check_time(turn, reply) if name.lower() in ("timezone", "hour") else shown)
 
 
 def _check_time(turn: Turn, reply: Reply) -> object:
-    """The time that it really runs, which on a stack with one daily rule is not the user's own hour."""
+    """Say when the check really runs, which on a stack with one daily rule is not the user's own hour."""
     own = reply.settings if reply.settings and reply.settings.timezone else turn.settings
     hour = (reply.settings or own).check_hour
     time = f"{own.local(turn.daily_check_at):%H:%M}" if turn.daily_check_at else f"{hour:02}:00"
@@ -172,12 +167,10 @@ def address(reply: Reply, own_address: str | None, billing_words: tuple[str, ...
         _("Then make a filter that forwards this search:"),
         reply.code(search),
     )
-    reply.say(
-        reply.bold("Outlook"), _("Settings → Mail → Rules: if the subject or body has those words, redirect it here.")
-    )
-    reply.say(
-        reply.bold("iCloud"), _("Mail on icloud.com → Settings → Rules: one rule for each word, forwarding here.")
-    )
+    outlook = _("Settings → Mail → Rules: if the subject or body has those words, redirect it here.")
+    reply.say(reply.bold("Outlook"), outlook)
+    icloud = _("Mail on icloud.com → Settings → Rules: one rule for each word, forwarding here.")
+    reply.say(reply.bold("iCloud"), icloud)
     reply.say(
         reply.bold(_("Older mail")),
         _("A filter sees only new mail. Select old receipts and “Forward as attachment”, all in one mail."),

@@ -1,4 +1,4 @@
-"""Which row a typed name means."""
+"""Match a typed name to the ledger's rows."""
 
 import re
 from collections.abc import Sequence
@@ -14,11 +14,11 @@ from subsentry.text.names import vendor_key, words_of
 from subsentry.text.spelling import lowered
 
 MAX_CHOICES = 8
-NEAR = 0.7
+MIN_SIMILARITY = 0.7
 
 
 def exact_rows(ledger: Ledger, name: str) -> list[Subscription]:
-    """Rows that the name spells exactly. One that is over is meant only if none is listed."""
+    """Return the rows that the name spells exactly. Ended or ignored ones count only if no listed one does."""
     key, known = vendor_key(name), find_service(name)
     for rows in (ledger.listed, ledger.rows, ledger.ignored):
         whole = [row for row in rows if row.distinction and vendor_key(row.name) == key]
@@ -29,7 +29,7 @@ def exact_rows(ledger: Ledger, name: str) -> list[Subscription]:
 
 
 def named_in_part(ledger: Ledger, name: str) -> list[Subscription]:
-    """Listed rows with these whole words in their name, plan or account: `Headspace` for `Headspace Jahresabo`."""
+    """Return listed rows with these whole words in name, plan or account: `Headspace` in `Headspace Jahresabo`."""
     wanted = f" {' '.join(words_of(name[:200]))} "
     return [
         row
@@ -45,7 +45,7 @@ def row_mentioned(ledger: Ledger, text: str) -> Subscription | None:
 
 
 def several_rows(ledger: Ledger, names: str) -> list[Subscription]:
-    """For `Netflix, Spotify and iCloud`. Nothing unless each name spells one row."""
+    """Return the rows of `Netflix, Spotify and iCloud`, or none unless each name spells one row."""
     found = [exact_rows(ledger, name) for name in listed_in(names)]
     return [rows[0] for rows in found] if all(len(rows) == 1 for rows in found) else []
 
@@ -53,18 +53,18 @@ def several_rows(ledger: Ledger, names: str) -> list[Subscription]:
 def near_rows(ledger: Ledger, name: str) -> Sequence[Subscription]:
     key = vendor_key(name[:200])
 
-    def likeness(row: Subscription) -> float:
+    def similarity(row: Subscription) -> float:
         own = vendor_key(row.service)
         shorter, longer = sorted((key, own), key=len)
         return 1.0 if len(shorter.encode()) >= 3 and shorter in longer else SequenceMatcher(None, key, own).ratio()
 
     in_part = named_in_part(ledger, name)
-    near = [row for row in ledger.rows if likeness(row) >= NEAR or row in in_part]
-    return sorted(near, key=lambda row: (not row.listed, -likeness(row)))
+    near = [row for row in ledger.rows if similarity(row) >= MIN_SIMILARITY or row in in_part]
+    return sorted(near, key=lambda row: (not row.listed, -similarity(row)))
 
 
 def name_and_day(turn: Turn, name: str, message: str) -> tuple[str, str]:
-    """Of `cancelled Acme on 1 March`. The day is empty unless one is given that is not the plan's end."""
+    """Split `cancelled Acme on 1 March` into name and ISO day. The day is empty if absent, or the plan's end."""
     terms = turn.terms_in(name)
     day = terms.start or terms.day
     if exact_rows(turn.ledger, name) or not (terms.service and day) or terms.unread:
@@ -77,11 +77,7 @@ def name_and_day(turn: Turn, name: str, message: str) -> tuple[str, str]:
 
 
 def name_and_value(ledger: Ledger, text: str) -> tuple[str, str]:
-    """Of `fix Acme 12.99`."""
-    spaces = (at for at in reversed(range(len(text))) if text[at] == " ")
-    end = (
-        len(text)
-        if exact_rows(ledger, text)
-        else next((at for at in spaces if exact_rows(ledger, text[:at])), len(text))
-    )
+    """Split the `Acme 12.99` of a fix into the longest name that spells a row, and the value."""
+    ends = [len(text), *(at for at in reversed(range(len(text))) if text[at] == " ")]
+    end = next((at for at in ends if exact_rows(ledger, text[:at])), len(text))
     return text[:end], text[end + 1 :]

@@ -17,7 +17,7 @@ MAX_PROBLEMS = 10
 
 
 def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], problems: Sequence[Phrase]) -> None:
-    """Whoever sends something by hand always hears what was read, or why nothing was."""
+    """Say what was read, or why nothing was. Whoever sends something by hand always gets an answer."""
     rows = _rows_with(ledger, read)
     if len(read) > 1 or len(rows) > MAX_ON_A_RECEIPT:
         reply.say(
@@ -39,7 +39,7 @@ def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], prob
 
 
 def news_in(reply: Reply, ledger: Ledger, read: Sequence[Source]) -> None:
-    """Mail that forwards itself is answered only when it holds news."""
+    """Say what is new in automatically forwarded mail, which otherwise gets no answer."""
     ids = {source.id for source in read}
     for row in _rows_with(ledger, read):
         if row.running and (news := next(_news(ledger, row, ids), None)):
@@ -80,11 +80,8 @@ def _news(ledger: Ledger, row: Subscription, ids: set[str]) -> Iterator[Phrase]:
     rise = row.rise
     since = min(item.day for item in new)
     told = [item.finding.price for item in evidence[-4:] if item.source.id not in ids and item.day <= since]
-    if (
-        rise
-        and any(item.finding.price == rise.new for item in new)
-        and not any(p and p.same_price(rise.new) for p in told)
-    ):
+    is_news = rise and not any(price and price.same_price(rise.new) for price in told)
+    if rise and is_news and any(item.finding.price == rise.new for item in new):
         yield _("The price rises from {old} to {new}.", old=rise.old, new=rise.new)
 
 
@@ -101,7 +98,7 @@ def _why_nothing(source: Source, reply: Reply) -> Phrase:
 
 
 def _ask_about_lapsed(reply: Reply, ledger: Ledger, rows: Sequence[Subscription], read: Sequence[Source]) -> None:
-    """Only for mail that is new today, so that forwarding it again does not ask again."""
+    """Ask "Still paying?" for lapsed rows whose mail is new today, so that forwarding it again does not ask again."""
     ids = {source.id for source in read}
     new = [row for row in rows if row.sources[-1].id in ids and row.sources[-1].seen_on == ledger.today]
     lapsed = [row for row in new if row.state is State.LAPSED]

@@ -16,8 +16,8 @@ from subsentry.model import MONTH, Finding, Kind, Money, Phrase, State, Status, 
 from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
 
-USUAL_DAYS = 45
-BAR = 10
+DEFAULT_DAYS = 45
+BAR_WIDTH = 10
 MAX_EVIDENCE = 6
 MAX_QUOTED = 2
 QUOTED = ("price", "period", "next_date", "term", "notice")
@@ -37,7 +37,7 @@ NOTHING_YET = _("No subscriptions yet. Send me a receipt as a file or as text, o
 
 
 def describe(row: Subscription, reply: Reply) -> list[object]:
-    """One line: the name, the cost, and what happens next."""
+    """Return a row as one line: the name, the cost, and what happens next."""
     tr = reply.tr
     if not row.running:
         then: object = row.renewal.why
@@ -98,13 +98,13 @@ def _totals(turn: Turn, reply: Reply, active: Sequence[Subscription]) -> None:
         _("A month: {total}", total=wording.total([cost.times(Decimal(1) / 12) for _row, cost in costs], home, tr)),
         _("A year: {total}", total=wording.total([cost for _row, cost in costs], home, tr)),
         left_out and _("Not counted, for lack of a price or period: {count}", count=left_out),
-        buttons=[[reply.button(_("Keep all monthly"), Press.KEEP_MONTHLY, Target())]] if monthly else (),
+        buttons=[[reply.button(_("Keep all monthly"), Press.KEEP_MONTHLY)]] if monthly else (),
     )
     _bars(reply, costs)
 
 
 def _bars(reply: Reply, costs: Sequence[tuple[Subscription, Money]]) -> None:
-    """Shares of the yearly cost. Rates only size the bars; no converted amount is shown."""
+    """Draw each category's share of the yearly cost. Rates only size the bars; no converted amount is shown."""
     one_currency = len({cost.currency for _row, cost in costs}) == 1
     shares: dict[Phrase, Decimal] = defaultdict(Decimal)
     for row, cost in costs:
@@ -112,12 +112,12 @@ def _bars(reply: Reply, costs: Sequence[tuple[Subscription, Money]]) -> None:
             shares[wording.category(row) or _("Other")] += comparable.amount
     if len(shares) > 1 and (whole := sum(shares.values())):
         ranked = sorted(shares.items(), key=lambda pair: -pair[1])
-        bars = [(max(1, round(BAR * amount / whole)), amount / whole, name) for name, amount in ranked]
-        reply.say(*([reply.code(f"{'█' * size:░<{BAR}} {share:>4.0%}"), " ", name] for size, share, name in bars))
+        bars = [(max(1, round(BAR_WIDTH * amount / whole)), amount / whole, name) for name, amount in ranked]
+        reply.say(*([reply.code(f"{'█' * size:░<{BAR_WIDTH}} {share:>4.0%}"), " ", name] for size, share, name in bars))
 
 
 def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
-    days = whole_number(1, 3650)(text) if text else USUAL_DAYS
+    days = whole_number(1, 3650)(text) if text else DEFAULT_DAYS
     running = [row for row in turn.ledger.rows if row.running]
     if not turn.ledger.rows:
         reply.say(NOTHING_YET)
@@ -139,17 +139,13 @@ def _urgent(turn: Turn, reply: Reply, running: Sequence[Subscription]) -> None:
     # The last day for notice is as urgent as a bill, though the renewal is months away.
     deadlines = [row for row in running if row.needs_notice and (row.renewal.cancel_by or date.max) <= horizon]
     reply.heading(_("Urgent Action Required (Next 5 Days)"), "🚨")
-    ways = [way_for(row, turn.settings, tr) for row in rows]
     header = [tr(title) for title in (_("Service"), _("Amount"), _("Estimated next bill"), _("Cancellation action"))]
-    cells = [
-        [row.name, tr(row.price or "?"), wording.next_renewal(row, tr), f"[{tr(way.label)}]({way.url})"]
-        for row, way in zip(rows, ways, strict=True)
-    ]
-    lines = [
-        line
-        for row, way in zip(rows, ways, strict=True)
-        for line in (["• ", *describe(row, reply)], reply.link(way.label, way.url))
-    ]
+    cells: list[list[str]] = []
+    lines: list[object] = []
+    for row in rows:
+        way = way_for(row, turn.settings, tr)
+        cells.append([row.name, tr(row.price or "?"), wording.next_renewal(row, tr), f"[{tr(way.label)}]({way.url})"])
+        lines += [["• ", *describe(row, reply)], reply.link(way.label, way.url)]
     reply.say(*lines, not (rows or deadlines) and _("None."), joined=True, table=Table(header, cells) if rows else None)
     for row in deadlines:
         reply.say(["• ", reply.bold(row.name), " — ", wording.notice_deadline(row)])
@@ -163,15 +159,8 @@ def _billed(reply: Reply, rows: Sequence[Subscription]) -> None:
         [row.name, tr(row.price or "?"), tr.cadence(row.period) if row.period else "?", tr(row.last_charge)]
         for row in rows
     ]
-    lines = [
-        [
-            "• ",
-            reply.bold(row.name),
-            " — ",
-            tr([wording.cost(row, tr), _("last billed {day}", day=row.last_charge)]),
-        ]
-        for row in rows
-    ]
+    notes = [tr([wording.cost(row, tr), _("last billed {day}", day=row.last_charge)]) for row in rows]
+    lines = [["• ", reply.bold(row.name), " — ", note] for row, note in zip(rows, notes, strict=True)]
     reply.say(*lines, not rows and _("None."), joined=True, table=Table(header, cells) if rows else None)
 
 

@@ -1,4 +1,4 @@
-"""The daily message: every due alert, most urgent first, each with the way out."""
+"""The daily message: every due alert, most urgent first, each with the way to cancel."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -55,9 +55,8 @@ class Warnings:
         if alert.topic is Topic.TRIAL or (alert.row and alert.row.auto_renews is False):
             return icon, _n("EXPIRES IN {n} DAY:", "EXPIRES IN {n} DAYS:", days) if days else _("EXPIRES TODAY:")
         if alert.topic is Topic.DEADLINE:
-            return icon, _n("{n} DAY TO GIVE NOTICE:", "{n} DAYS TO GIVE NOTICE:", days) if days else _(
-                "GIVE NOTICE TODAY:"
-            )
+            left = _n("{n} DAY TO GIVE NOTICE:", "{n} DAYS TO GIVE NOTICE:", days)
+            return icon, left if days else _("GIVE NOTICE TODAY:")
         return icon, _n("RENEWS IN {n} DAY:", "RENEWS IN {n} DAYS:", days) if days else _("RENEWS TODAY:")
 
     def _trial(self, alert: Alert) -> Block:
@@ -87,9 +86,8 @@ class Warnings:
         rise = row.rise if row.rise and row.rise.announced and row.rise.new == row.price else None
         text = _("{cost}, on {day}.", cost=cost, day=wording.next_renewal(row, tr))
         old_price = rise and _("It was {price}.", price=rise.old)
-        new_term = row.renews_for not in (None, row.period) and _(
-            "That starts a new term of {length}.", length=row.renews_for
-        )
+        term = row.renews_for
+        new_term = term not in (None, row.period) and _("That starts a new term of {length}.", length=term)
         return self._item(row, text, old_price, new_term, *self._deadline(row, alert.day))
 
     def _deadline(self, row: Subscription, day: date) -> list[Phrase]:
@@ -114,7 +112,7 @@ class Warnings:
         return [bullet, self.reply.bold(name), " — ", text]
 
     def _button(self, icon: str, label: Phrase, verb: Command | Press, row: Subscription) -> Button:
-        """Buttons gather under the whole message, so with several items each must say whose it is."""
+        """Make a button. Buttons gather under the whole message, so with several items each names its row."""
         name = row.name if len(row.name) <= 14 else f"{row.name[:8]}…{row.name[-5:]}"
         text = f"{icon} {self.reply.tr(label)}"
         return self.reply.button(f"{text}: {name}" if self._several else text, verb, Target.of(row))
@@ -123,13 +121,11 @@ class Warnings:
         if alert.topic is Topic.SILENCE:
             text = _("No mail has reached me since {day}. Is forwarding still on? See /address.", day=alert.day)
             return self.reply.say(["📭 ", text])
-        if alert.finding:
-            terms = Terms(
-                alert.finding.service, start=alert.day, price=alert.finding.price, period=alert.finding.period
-            )
+        if finding := alert.finding:
+            terms = Terms(finding.service, start=alert.day, price=finding.price, period=finding.period)
             self.reply.question = Question(Command.TRIAL, terms)
             text = _("a mail of {day} tells of a free trial, but not its end. How long is it?", day=alert.day)
-            return self.reply.say(self._about(alert.finding.service, text))
+            return self.reply.say(self._about(finding.service, text))
         assert alert.row
         ask = {Topic.LAPSED: self._still_paying, Topic.RECHARGE: self._recharge, Topic.CANCELLATION: self._confirm}
         return ask[alert.topic](alert.row) if alert.topic in ask else ask_for_plan(self.reply, alert.row)
@@ -140,44 +136,34 @@ class Warnings:
             self._still_paying(row)
 
     def _still_paying(self, row: Subscription) -> Block:
-        return self.reply.say(
-            self._about(row.name, _("no receipt since {day}. Still paying?", day=row.last_evidence)),
-            _("If so, say “keep {service}”, and it will warn again.", service=row.service),
-            buttons=[
-                [self._button("👍", _("Yes"), Press.PAYING, row), self._button("✅", CANCELLED, Command.CANCELLED, row)]
-            ],
-        )
+        text = _("no receipt since {day}. Still paying?", day=row.last_evidence)
+        hint = _("If so, say “keep {service}”, and it will warn again.", service=row.service)
+        yes = self._button("👍", _("Yes"), Press.PAYING, row)
+        no = self._button("✅", CANCELLED, Command.CANCELLED, row)
+        return self.reply.say(self._about(row.name, text), hint, buttons=[[yes, no]])
 
     def _recharge(self, row: Subscription) -> Block:
         assert row.recharge
         charged, cancelled = row.recharge.charge.day, row.recharge.cancelled_on
         text = _("Charged on {charged}, after it was cancelled on {cancelled}.", charged=charged, cancelled=cancelled)
         draft = draft_for(row, Purpose.REFUND, self.settings.language)
+        yes = self._button("👍", _("Yes"), Press.RESUBSCRIBED, row)
         return self.reply.say(
             self._about(row.name, text, "🚨 "),
             _("Did you resubscribe? If not, here is a refund request to send:"),
             self.reply.code(draft.body.strip()),
-            buttons=[
-                [self._button("👍", _("Yes"), Press.RESUBSCRIBED, row), self._button("❓", HOW, Command.CANCEL, row)]
-            ],
+            buttons=[[yes, self._button("❓", HOW, Command.CANCEL, row)]],
         )
 
     def _confirm(self, row: Subscription) -> Block:
         text = _("A mail of {day} says that it is cancelled; please confirm.", day=row.cancellation_to_confirm)
-        return self.reply.say(
-            self._about(row.name, text),
-            _("Until you do, I keep warning."),
-            buttons=[
-                [
-                    self._button("✅", CANCELLED, Command.CANCELLED, row),
-                    self._button("✖️", _("No"), Press.RESUBSCRIBED, row),
-                ]
-            ],
-        )
+        yes = self._button("✅", CANCELLED, Command.CANCELLED, row)
+        no = self._button("✖️", _("No"), Press.RESUBSCRIBED, row)
+        return self.reply.say(self._about(row.name, text), _("Until you do, I keep warning."), buttons=[[yes, no]])
 
 
 def ask_for_plan(reply: Reply, row: Subscription) -> Block:
-    """A trial that is kept warns again only once its period is known."""
+    """Ask for the price and period of a kept trial, which warns again only once its period is known."""
     assert row.trial
     reply.question = Question(Command.ADD, Terms(row.service, day=row.trial.ends, price=row.price, period=row.period))
     text = _("the trial that you kept is now a paid plan. What does it cost, and how often?")

@@ -1,1 +1,1 @@
-"""A typed message to an intent. Start at `parser.py`."""
+"""Parse a typed message into an intent. Start at `parser.py`."""

@@ -47,10 +47,9 @@ def take_dates(scanner: Scanner) -> None:
 
 
 def take_days_of_month(scanner: Scanner) -> None:
-    """`12号` and `月底`, in this month or the next or the last."""
-    for match in scanner.find(
-        rf"(?<!\d)(?<![一二三四五六七八九十]月)(\d\d?){words('day_of_month')}|{words('month_end')}"
-    ):
+    """Consume days such as `12号` and `月底`, in this month or the next or the last."""
+    pattern = rf"(?<!\d)(?<![一二三四五六七八九十]月)(\d\d?){words('day_of_month')}|{words('month_end')}"
+    for match in scanner.find(pattern):
         span, today = match.span(), scanner.locale.today
         months = [ahead for key, ahead in MONTHS.items() if scanner.marked(key, *span)]
         is_start = scanner.marked("start", *scanner.widened(*span))
@@ -60,7 +59,7 @@ def take_days_of_month(scanner: Scanner) -> None:
 
 
 def _day_of_month(number: int, today: date, months_ahead: int | None, is_start: bool) -> date:
-    """With no month named, a start is the last such day and an end the next."""
+    """Return the date of a day's number. With no month named, a start is the last such day and an end the next."""
     day = MONTH.after(today, months_ahead or 0, number)
     if months_ahead is not None or day == today or (day < today) == is_start:
         return day
@@ -85,9 +84,8 @@ def take_named_days(scanner: Scanner) -> None:
     for name in (*NEAR_DAYS, *WEEKDAYS):
         for match in scanner.find(rf"{words(name)}(?!\.\w)"):
             span = match.span()
-            week = next(
-                (ahead for key, ahead in WEEKS.items() if name in WEEKDAYS and scanner.marked(key, *span)), None
-            )
+            weeks = (ahead for key, ahead in WEEKS.items() if name in WEEKDAYS and scanner.marked(key, *span))
+            week = next(weeks, None)
             is_past = week == -1 or scanner.marked("last", *span)
             is_next = week == 1 or scanner.marked("following", *span)
             around = scanner.widened(*span) if is_past or is_next else span
@@ -103,7 +101,7 @@ def take_named_days(scanner: Scanner) -> None:
 
 
 def _named_day(name: str, today: date, past: bool) -> date | None:
-    """On a Friday, `Friday` is today or a week away."""
+    """Return the date of `tomorrow` or a weekday. None for `Friday` on a Friday: it is today or a week away."""
     if name in NEAR_DAYS:
         return today + timedelta(NEAR_DAYS[name])
     ahead = (WEEKDAYS.index(name) - today.weekday()) % 7
@@ -111,7 +109,7 @@ def _named_day(name: str, today: date, past: bool) -> date | None:
 
 
 def find_the_start(scanner: Scanner) -> None:
-    """In `a 7 day trial today`, today is no end. A later day that does not fit the length may be either."""
+    """Take a bare day up to today as the start (`a 7 day trial today`). A later one must fit the length."""
     today = scanner.locale.today
     if not today or not scanner.lengths or scanner.starts:
         return
@@ -119,5 +117,5 @@ def find_the_start(scanner: Scanner) -> None:
         if day <= today:
             scanner.days.remove(day)
             scanner.starts.append(day)
-        elif abs((day - scanner.lengths[0].after(today)).days) > 1:
+        elif abs((day - scanner.lengths[0].after(today)).days) > 1:  # It may be the start or the end.
             scanner.days.append(None)

@@ -62,12 +62,9 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
 
 
 def _hour(text: str) -> int:
-    match = re.fullmatch(r"(1[0-2]|0?[1-9])(?:[:.]00)? ?([ap])\.?m\.?", text.lower())
-    return (
-        int(match[1]) % 12 + 12 * (match[2] == "p")
-        if match
-        else whole_number(0, 23)(re.sub("(?i) ?(h|uhr|点|時)$", "", text))
-    )
+    if match := re.fullmatch(r"(1[0-2]|0?[1-9])(?:[:.]00)? ?([ap])\.?m\.?", text.lower()):
+        return int(match[1]) % 12 + 12 * (match[2] == "p")
+    return whole_number(0, 23)(re.sub("(?i) ?(h|uhr|点|時)$", "", text))
 
 
 def _days(text: str) -> int:
@@ -113,7 +110,7 @@ def option_named(name: str) -> Option:
 
 
 def changed(settings: Settings, name: str, text: str) -> Settings:
-    """`none` puts a setting back to its default."""
+    """Return the settings with one changed. `none` puts it back to its default."""
     option, text = option_named(name), unicodedata.normalize("NFKC", text).strip()
     value: Any = getattr(Settings(), option.field) if text.lower() in NOTHING else option.parse(text)
     return replace(settings, **{option.field: value})

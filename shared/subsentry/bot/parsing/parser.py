@@ -1,4 +1,4 @@
-"""From a typed message to what it asks for. The phrases themselves are data, in `phrases`."""
+"""Match a typed message to the intent that it expresses. The phrases themselves are data, in `phrases`."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class _Phrase:
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _Candidate:
     intent: Intent
     unexplained: int
     """How many bytes fell into slots. The phrase that leaves fewest is the best: in `Keep取消了`, Keep is an app."""
@@ -47,7 +47,7 @@ class _Reading:
 
 
 def understand(text: str) -> Intent | None:
-    """None for anything that is no request, such as a pasted receipt or the answer to a question."""
+    """Return a message's intent, or None if it is no request, such as a pasted receipt or an answer."""
     lines = sum(1 for line in text.splitlines() if line.strip())
     message = tidied(text)
     if len(message) > MAX_MESSAGE_LENGTH or lines > 2:
@@ -55,13 +55,13 @@ def understand(text: str) -> Intent | None:
     if slash := COMMAND.fullmatch(message):
         command = COMMANDS.get(slash[1].lower())
         return _command(command, slash[2]) if command else None
-    intent = _best(list(_readings(message))) or _loose_trial(message)
+    intent = _best(list(_candidates(message))) or _loose_trial(message)
     is_entry = intent and intent.command in (Command.TRIAL, Command.ADD) and len(message) <= MAX_TWO_LINES_LENGTH
     return intent if lines < 2 or is_entry else None
 
 
 def _loose_trial(message: str) -> Intent | None:
-    """No listed phrase fits, but it names a trial, a service and a time, and asks nothing."""
+    """Take a message that fits no phrase as a trial, if it names a trial, a service and a time, and asks nothing."""
     if "?" in message or len(message) > MAX_TWO_LINES_LENGTH:
         return None
     for language in phrasebooks():
@@ -75,9 +75,9 @@ def _loose_trial(message: str) -> Intent | None:
 
 
 def _is_only_a_name(text: str, language: str) -> bool:
-    """Neither `remind me of Netflix` nor `cancel Netflix`."""
+    """Whether the text is a name and no more, unlike `remind me of Netflix` or `cancel Netflix`."""
     is_short = len(text.split()) <= 2 or text.istitle() or find_service(text) is not None
-    asks = any(reading.intent.argument for reading in _readings(text))
+    asks = any(each.intent.argument for each in _candidates(text))
     return is_short and not asks and _could_be_name(text, language)
 
 
@@ -88,27 +88,26 @@ def _command(command: Command, rest: str) -> Intent:
         return Intent(command, rest)
     if command in (Command.FIX, Command.MERGE):
         # The rest may be in any language, so it is read behind each language's own verb.
-        verbs = (book["words"][command].split("|")[0] for book in phrasebooks().values())
-        readings = [each for verb in verbs for each in _readings(f"{verb} {rest}") if each.intent.command is command]
-        if intent := _best(readings):
+        verbs = (phrasebook["words"][command].split("|")[0] for phrasebook in phrasebooks().values())
+        candidates = (each for verb in verbs for each in _candidates(f"{verb} {rest}"))
+        if intent := _best([each for each in candidates if each.intent.command is command]):
             return replace(intent, language=None)
     return Intent(command, _bare_name(rest, "en"))
 
 
-def _best(readings: list[_Reading]) -> Intent | None:
-    if not readings:
+def _best(candidates: list[_Candidate]) -> Intent | None:
+    if not candidates:
         return None
     # Without its accent `résilié` is also `résilie`. Explaining how to cancel is the harmless reading.
-    best = min(readings, key=lambda each: (each.unexplained, each.intent.command is Command.CANCELLED))
-    equals = [
-        each for each in readings if (each.unexplained, each.intent.command) == (best.unexplained, best.intent.command)
-    ]
+    best = min(candidates, key=lambda each: (each.unexplained, each.intent.command is Command.CANCELLED))
+    rank = (best.unexplained, best.intent.command)
+    equals = [each for each in candidates if (each.unexplained, each.intent.command) == rank]
     if any(each.shared or each.intent.language != best.intent.language for each in equals):
         return replace(best.intent, language=None)
     return best.intent
 
 
-def _readings(message: str) -> Iterator[_Reading]:
+def _candidates(message: str) -> Iterator[_Candidate]:
     is_question = "?" in message or "¿" in message
     message = re.sub(EMOJI, "", message).strip(PUNCTUATION) or message
     for language in phrasebooks():
@@ -117,12 +116,12 @@ def _readings(message: str) -> Iterator[_Reading]:
             for phrase in _phrases(language):
                 is_statement = phrase.command in STATEMENTS or "price" in phrase.slots
                 match = None if is_question and is_statement else phrase.pattern.fullmatch(low)
-                if match and (reading := _reading(phrase, match, text)):
-                    yield reading
+                if match and (candidate := _candidate(phrase, match, text)):
+                    yield candidate
 
 
 def _without_politeness(text: str, language: str) -> Iterator[str]:
-    """The text, and then the same with one polite word fewer each time."""
+    """Yield the text, and then the same with one polite word fewer each time."""
     while text:
         yield text
         shorter = _trimmed(text, "polite", language)
@@ -143,11 +142,10 @@ def _trimmed(text: str, key: str, language: str) -> str:
 
 @cache
 def _phrases(language: str) -> list[_Phrase]:
-    book = phrasebooks()[language]
     return [
         _phrase(Command(command), template, language, table == "shared")
         for table in ("shared", "phrases")
-        for command, templates in book.get(table, {}).items()
+        for command, templates in phrasebooks()[language].get(table, {}).items()
         for template in templates
     ]
 
@@ -166,7 +164,7 @@ def _phrase(command: Command, template: str, language: str, shared: bool) -> _Ph
     return _Phrase(command, language, shared, tuple(re.findall(r"\{(\w+)\}", template)), re.compile(pattern))
 
 
-def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | None:
+def _candidate(phrase: _Phrase, match: re.Match[str], text: str) -> _Candidate | None:
     language = phrase.language
     filled = [(slot, text[slice(*match.span(at))]) for at, slot in enumerate(phrase.slots, 1) if match[at]]
     slots = {slot: typed.strip(" ,:、") for slot, typed in filled}
@@ -187,14 +185,13 @@ def _reading(phrase: _Phrase, match: re.Match[str], text: str) -> _Reading | Non
     intent = Intent(phrase.command, name or terms or days, second or value, field, language)
     if phrase.command is Command.SETTINGS or (phrase.command in (Command.TIMEZONE, Command.LANGUAGE) and intent.other):
         intent = replace(intent, argument=intent.other, other="")
-    return _Reading(
-        intent, sum(len(typed.strip().encode()) for slot, typed in filled if slot != "field"), phrase.shared
-    )
+    unexplained = sum(len(typed.strip().encode()) for slot, typed in filled if slot != "field")
+    return _Candidate(intent, unexplained, phrase.shared)
 
 
-@lru_cache(maxsize=512)  # It calls itself for each article, on what it then goes on with.
+@lru_cache(maxsize=512)  # It recurses for each article, and then loops over the same shorter name.
 def _bare_name(typed: str, language: str) -> str:
-    """`my Netflix trial` is `Netflix`, but `Le Monde` keeps its article."""
+    """Strip the words around a name: `my Netflix trial` is `Netflix`, but `Le Monde` keeps its article."""
     # Only in lower case is a closing `today` no part of the name.
     name = re.sub(f" {words('when', language)}$", "", typed.strip(PUNCTUATION + QUOTES))
     while (shorter := _trimmed(name, "name", language).strip(QUOTES + " ")) != name:
@@ -217,7 +214,7 @@ def _without_ending(name: str, language: str) -> str:
 
 
 def _could_be_name(name: str, language: str) -> bool:
-    """`Netflix is not` is the start of a sentence, and no name."""
+    """Whether the text could be a name, and not the start of a sentence such as `Netflix is not`."""
     if len(name.split()) > MAX_WORDS_IN_A_NAME:
         return False
     return not re.search(words("doubt", language), lowered(name)) or find_service(name) is not None

@@ -35,19 +35,19 @@ def phrasebooks() -> dict[str, dict[str, Any]]:
 
 
 def tidied(text: str) -> str:
-    """Full-width characters made plain, invisible ones dropped, and single spaces."""
+    """Normalise text: make full-width characters plain, drop invisible ones, and collapse spaces."""
     visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", visible).replace("\0", " ").split())
 
 
 def pattern_of(template: str, language: str) -> str:
-    """A pattern for lower-case text. `en.toml` describes the syntax; slots are left as they are."""
-    book = phrasebooks()[language]
+    """Turn a template into a pattern for lower-case text. `en.toml` describes the syntax; slots stay as they are."""
+    phrasebook = phrasebooks()[language]
 
     def translate(token: re.Match[str]) -> str:
         if token["list"]:
-            return f"(?:{pattern_of(book['words'][token['list']], language)})"
-        return token["slot"] or SYNTAX.get(token[0]) or _spellings(token[0], book.get("variants", "").split())
+            return f"(?:{pattern_of(phrasebook['words'][token['list']], language)})"
+        return token["slot"] or SYNTAX.get(token[0]) or _spellings(token[0], phrasebook.get("variants", "").split())
 
     return re.sub(r"<(?P<list>\w+)>|(?P<slot>\{\w+\})|.", translate, template)
 
@@ -60,13 +60,13 @@ def _spellings(char: str, variants: list[str]) -> str:
 
 @cache
 def words(key: str, language: str | None = None) -> str:
-    """A pattern for one list of whole words, in one language or in all."""
-    codes = [code for code, book in phrasebooks().items() if language in (None, code) and key in book["words"]]
+    """Return a pattern for one list of whole words, in one language or in all."""
+    codes = [code for code, data in phrasebooks().items() if language in (None, code) and key in data["words"]]
     return f"{EDGE}(?:{'|'.join(pattern_of(f'<{key}>', code) for code in codes) or '(?!)'}){EDGE}"
 
 
 def listed_in(text: str) -> list[str]:
-    """The items of `A, B and C`. A comma before a number parts no items."""
+    """Split `A, B and C` into its items. A comma before a number does not split."""
     text = tidied(text)
     breaks = re.finditer(rf"[,;、。](?! ?\d)| & |{words('conjunction')}|{words('trial')} ?:", lowered(text))
     edges = [0, *(edge for match in breaks for edge in match.span()), len(text)]
@@ -74,7 +74,7 @@ def listed_in(text: str) -> list[str]:
 
 
 def language_of(text: str, names: Sequence[str] = ()) -> str | None:
-    """A language's code, `other` for one that Subsentry does not speak, or None when the text does not tell."""
+    """Return a text's language code, `other` for an unsupported one, or None when the text does not tell."""
     sample = lowered(tidied(text[:MAX_SAMPLE_LENGTH]))
     for name in sorted(filter(None, map(tidied, names)), key=len, reverse=True):
         sample = re.sub(f"{EDGE}{re.escape(lowered(name))}{EDGE}", " ", sample)
@@ -87,13 +87,11 @@ def language_of(text: str, names: Sequence[str] = ()) -> str | None:
         return "ja"
     if sum(not script.startswith(("LATIN", "CJK", "KATAKANA", "IDEOGRAPHIC")) for script in scripts) > 1:
         return OTHER
-    return _by_telling_words(sample)
+    return _by_marker_words(sample)
 
 
-def _by_telling_words(sample: str) -> str | None:
+def _by_marker_words(sample: str) -> str | None:
     votes = {code: len(set(re.findall(words("telling", code), sample))) for code in phrasebooks()}
     votes[OTHER] = len(OTHER_WORDS.intersection(re.findall(r"\w+", sample)))
     best, second = sorted(votes, key=votes.__getitem__, reverse=True)[:2]
-    if votes[best] == votes[second]:
-        return None
-    return best
+    return best if votes[best] > votes[second] else None

@@ -1,4 +1,4 @@
-"""A typed message while its terms are being read."""
+"""A typed message, and which of its words have been consumed."""
 
 import re
 from dataclasses import dataclass, field
@@ -46,7 +46,7 @@ class Scanner:
         return bool(match)
 
     def is_in_name(self, start: int, end: int) -> bool:
-        """`USA Today, 14 days` and `Weekly Planner 4 weeks`: a capitalised word before anything else was read."""
+        """Whether the span is a name's capitalised word, before anything read: `USA Today`, `Weekly Planner`."""
         is_first = not re.search(BREAK, self.text[:start]) and self.text[start].isupper()
         runs_on = re.match(r" [A-Z][a-z]", self.text[end:])
         return bool(is_first and (runs_on or re.match(r", ?\S", self.text[end:])))
@@ -58,12 +58,11 @@ class Scanner:
         self.take(start, end)
 
     def widened(self, start: int, end: int) -> tuple[int, int]:
-        """The span with the struck-out words that touch it."""
+        """Return the span extended over the struck-out words that touch it."""
         return len(self.text[:start].rstrip(TAKEN + " ")), len(self.text) - len(self.text[end:].lstrip(TAKEN))
 
 
 @cache
 def _markers(key: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(f"{words(f'{key}_before')}(?:[ :]*{words('link')}){{0,2}}[ :]*$"), re.compile(
-        f" ?{words(f'{key}_after')}"
-    )
+    before = f"{words(f'{key}_before')}(?:[ :]*{words('link')}){{0,2}}[ :]*$"
+    return re.compile(before), re.compile(f" ?{words(f'{key}_after')}")

@@ -1,4 +1,4 @@
-"""The terms of a trial or a subscription, as someone types them. What is unclear is flagged, never guessed."""
+"""Read the typed terms of a trial or a subscription. What is unclear is flagged, never guessed."""
 
 import re
 from datetime import date
@@ -6,14 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from subsentry.bot.intents import Terms
-from subsentry.bot.parsing.days import (
-    WEEKDAYS,
-    find_the_start,
-    take_dates,
-    take_days_of_month,
-    take_named_days,
-    take_vague_times,
-)
+from subsentry.bot.parsing import days
 from subsentry.bot.parsing.phrasebook import tidied, words
 from subsentry.bot.parsing.scanner import BREAK, Scanner
 from subsentry.catalogue.services import find_service
@@ -36,15 +29,15 @@ def read_terms(text: str, locale: Locale) -> Terms:
     typed = re.sub(r"(?<=[A-Za-z])(?=\d+[天日周週个個年月かヶヵカ])", " ", tidied(text[:MAX_TEXT_LENGTH]))
     scanner = Scanner(typed, locale)
     known = _take_known_name(scanner)
-    take_dates(scanner)
+    days.take_dates(scanner)
     _take_prices(scanner)
-    take_days_of_month(scanner)
-    take_vague_times(scanner)
+    days.take_days_of_month(scanner)
+    days.take_vague_times(scanner)
     _take_lengths(scanner)
-    take_named_days(scanner)
+    days.take_named_days(scanner)
     _take_bare_numbers(scanner)
     service, unread = _service(scanner, known)
-    find_the_start(scanner)
+    days.find_the_start(scanner)
     start, day, length = _only(scanner.starts), _only(scanner.days), _only(scanner.lengths)
     unclear_day = bool((scanner.days and not day) or (scanner.lengths and not length))
     return Terms(
@@ -67,20 +60,20 @@ def _only(values: list[T]) -> T | None:
 
 
 def _disagree(start: date | None, length: Period | None, day: date | None, today: date | None) -> bool:
-    """A day either way is how vendors count. With no start given, the trial may have begun before today."""
+    """Whether length and end differ by more than the day that vendors' counting varies by."""
     first = start or today
     if not (first and length and day):
         return False
     late = (day - length.after(first)).days
-    return late > 1 or (late < -1 and start is not None)
+    return late > 1 or (late < -1 and start is not None)  # With no start, the trial may have begun before today.
 
 
 def _take_known_name(scanner: Scanner) -> str:
-    """A catalogue name at the start is no number or date, whatever it looks like: `Microsoft 365`."""
+    """Mask and return a catalogue name at the start, so that `Microsoft 365` is not read as a number or date."""
     for end in reversed([edge.end() for edge in re.finditer(r"[^ ,、;](?=[ ,、;]|$)", scanner.text[:40])]):
         name = scanner.text[:end]
         found = None if re.search(BREAK, name) else find_service(name)
-        is_a_day = any(re.fullmatch(words(day), lowered(scanner.text)) for day in WEEKDAYS)
+        is_a_day = any(re.fullmatch(words(day), lowered(scanner.text)) for day in days.WEEKDAYS)
         if found and not is_a_day and vendor_key(name) in map(vendor_key, (found.name, *found.aliases)):
             scanner.text = "x" * end + scanner.text[end:]
             return name
@@ -124,7 +117,7 @@ def _take_lengths(scanner: Scanner) -> None:
 
 
 def _take_bare_numbers(scanner: Scanner) -> None:
-    """A price if it has cents or goes with a period; otherwise part of the name, or a length with no unit."""
+    """Read a number with cents or a billing period as a price; any other is part of the name, or a unitless length."""
     for match in reversed(scanner.find(r"(?<![a-z\d.,+-])\d+(?:[.,]\d+)*(?= ?(?:$|[\0,;、。]))")):
         before = scanner.text[: match.start()]
         if scanner.marked("start", *match.span()):
@@ -141,7 +134,7 @@ def _take_bare_numbers(scanner: Scanner) -> None:
 
 
 def _service(scanner: Scanner, known: str) -> tuple[str | None, tuple[str, ...]]:
-    """The first thing left over, and the others. A later one that speaks of time was not understood."""
+    """Return the first piece left over as the name, and the others. A later one about time marks the day unclear."""
     text = known + scanner.text[len(known) :]
     name, unread = "", []
     for part in re.split(BREAK, text):
@@ -166,7 +159,7 @@ def _filler() -> re.Pattern[str]:
 
 
 def _without_filler(piece: str) -> str:
-    """Capitalised small words belong to the name: `The Week`, `Le Monde`."""
+    """Strip filler words from both ends. Capitalised small words belong to the name: `The Week`, `Le Monde`."""
     piece = piece.strip(EDGES)
     for match in _filler().finditer(lowered(piece)):
         rest = (piece[: match.start()] + piece[match.end() :]).strip(EDGES)

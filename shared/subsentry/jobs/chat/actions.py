@@ -1,4 +1,4 @@
-"""What the bot asked for and could not do itself. The quick ones are done here, and the slow ones queued."""
+"""Carry out the actions that the bot asks for. The quick ones are done here, and the slow ones queued."""
 
 from dataclasses import replace
 
@@ -26,12 +26,8 @@ def run_action(app: App, account: Account, task: Task) -> None:
         case _:
             app.enqueue(task)
             if task.action is Action.ERASE:
-                _shut_out(account)
-
-
-def _shut_out(account: Account) -> None:
-    """After queueing, so that no crash leaves data that its owner can no longer ask to erase."""
-    account.update(lambda profile: replace(profile, leaving=True), create=False)
+                # After queueing, so that no crash leaves data that its owner can no longer ask to erase.
+                account.update(lambda profile: replace(profile, leaving=True), create=False)
 
 
 def _address(app: App, account: Account, *, renew: bool) -> None:
@@ -52,9 +48,5 @@ def _invite(app: App, account: Account) -> None:
         tell(app, account, _("Only the owner of this bot can invite people."))
         return
     link = app.messenger.start_link(app.users.invite(app.now()))
-    tell(
-        app,
-        account,
-        _("Pass this link on. It works once, for {length}:", length=Period(INVITATION_LIFE.days, "D")),
-        link,
-    )
+    life = Period(INVITATION_LIFE.days, "D")
+    tell(app, account, _("Pass this link on. It works once, for {length}:", length=life), link)

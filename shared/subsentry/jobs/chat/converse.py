@@ -1,4 +1,4 @@
-"""One Telegram update, or one line at the terminal: find the user, ask the bot, store, answer."""
+"""Handle one Telegram update or one line at the terminal: find the user, ask the bot, store, answer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ LEASE = timedelta(seconds=40)
 
 @dataclass(frozen=True, slots=True)
 class Opening:
-    """What a message met the first time, so that it means the same if it comes again.
+    """The time and the open question when a message first came, so that it means the same if it comes again.
 
     Otherwise a “1” that picked a row would answer the question that it led to, and “14 days” would count from tomorrow.
     """
@@ -36,9 +36,9 @@ class Opening:
 
 
 def handle(app: App, update: Update, report: Callable[[Exception], None]) -> None:
-    """Raises only `TryAgain`. Any other fault goes to `report`, since raising it would hold up the chat for ever.
+    """Answer an update once. Groups, and strangers with no invitation, get no data and change nothing.
 
-    Groups, and strangers with no invitation, get no data and change nothing.
+    Raise only `TryAgain`. Any other fault goes to `report`, since raising it would hold up the chat for ever.
     """
     if update.press:
         app.messenger.acknowledge(update.press)
@@ -87,17 +87,19 @@ def respond(app: App, account: Account, update: Update) -> None:
         run_action(app, account, Task(update.id, account.user, Action.READ, upload=update.upload))
         return
 
-    first_words = update.text.startswith("/start") and account.profile.settings.timezone is None
-    telegrams = update.language if first_words and account.settings.language == "en" else None
-    turn = _turn(app, account, update, telegrams)
+    first_start = update.text.startswith("/start") and account.profile.settings.timezone is None
+    app_language = update.language if first_start and account.settings.language == "en" else None
+    turn = _turn(app, account, update, app_language)
     if update.press:
         verb, _colon, name = update.text.partition(":")
         reply, language = answer_press(turn, verb, target_of(account, name)), None
     else:
         reply, language = answer(turn, update.text)
-    _keep_opening(account, turn, reply)
+    if reply.decisions or reply.question != turn.question:
+        opening = encode(Opening(turn.now, turn.question))
+        account.store.put(account.partition, f"turn#{turn.id}", opening, turn.now + REMEMBERED)
     _save(account, reply)
-    _send(app, account, reply, language or telegrams)
+    _send(app, account, reply, language or app_language)
     if reply.action:
         text = update.text if reply.action is Action.READ else None
         run_action(app, account, Task(update.id, account.user, reply.action, text=text))
@@ -120,18 +122,12 @@ def _turn(app: App, account: Account, update: Update, language: str | None) -> T
     )
 
 
-def _keep_opening(account: Account, turn: Turn, reply: Reply) -> None:
-    if reply.decisions or reply.question != turn.question:
-        opening = encode(Opening(turn.now, turn.question))
-        account.store.put(account.partition, f"turn#{turn.id}", opening, turn.now + REMEMBERED)
-
-
 def _send(app: App, account: Account, reply: Reply, written_in: str | None) -> None:
-    unspoken = written_in is not None and written_in not in LANGUAGES and not account.profile.told_of_languages
-    if unspoken:
+    unsupported = written_in is not None and written_in not in LANGUAGES and not account.profile.told_of_languages
+    if unsupported:
         guide.other_language(reply)
     send(app, account, reply)
-    if unspoken:
+    if unsupported:
         account.update(lambda profile: replace(profile, told_of_languages=True))
 
 

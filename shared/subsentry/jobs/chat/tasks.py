@@ -26,7 +26,7 @@ MAX_LOOSE_DRAFTS = 3
 
 
 def run_queued(app: App, task: Task, report: Callable[[Exception], None]) -> None:
-    """A fault that no retry will mend leaves the queue with an apology. An unfinished erasure never does."""
+    """Run a task once. A fault that no retry will mend drops it with an apology, unless it is an erasure."""
     try:
         once(app.users.store, f"task#{task.user}#{task.id}", app.now(), LEASE, lambda: run_task(app, task))
     except Blocked:
@@ -53,9 +53,8 @@ def run_task(app: App, task: Task) -> None:
         _export(app, account)
     else:
         ledger = account.ledger(app.now())
-        _deliver(
-            app, account, {CALENDAR_NAME: calendar_for(ledger, app.now())}, any(row.label for row in ledger.listed)
-        )
+        confidential = any(row.label for row in ledger.listed)
+        _deliver(app, account, {CALENDAR_NAME: calendar_for(ledger, app.now())}, confidential)
 
 
 def _read(app: App, account: Account, task: Task) -> None:

@@ -1,4 +1,4 @@
-"""Gmail's request to confirm a forwarding address. Its wording is localised, so only its sender and link are used."""
+"""Recognise Gmail's request to confirm a forwarding address, by its sender and link, since its wording is localised."""
 
 import re
 from dataclasses import dataclass

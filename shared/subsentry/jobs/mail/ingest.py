@@ -1,4 +1,4 @@
-"""From bytes to stored findings."""
+"""Turn a file's bytes into findings, and those into a source to store."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -105,7 +105,7 @@ def within_lookback(reading: Reading, settings: Settings, today: date) -> bool:
 
 
 def _still_matters(finding: Finding, day: date, today: date) -> bool:
-    """Old mail counts while it is paid up. An old cancellation counts too, as it may end an old contract."""
+    """Whether an old finding counts: it is paid up, an entry, a contract, or a cancellation, which may end one."""
     if finding.kind in (Kind.CONTRACT, Kind.CANCELLATION, Kind.ENTRY):
         return True
     covered = finding.period is not None and (today - day).days <= finding.period.days + 1

@@ -42,10 +42,10 @@ class Mailbox(Protocol):
     def new_mail(
         self, folder: str, after: Cursor, since: date, words: Sequence[str]
     ) -> Iterator[tuple[Sequence[Item | Failure], Cursor]]:
-        """Batches, oldest first, each with the cursor to keep once it is stored."""
+        """Yield batches of mail, oldest first, each with the cursor to keep once it is stored."""
 
     def add_draft(self, message_id: str, mail: bytes) -> None:
-        """Unless the Drafts folder has one with that id."""
+        """Add a draft, unless the Drafts folder has one with that id."""
 
 
 def scan_mailbox(scan: Scan, mailbox: Mailbox) -> None:
@@ -54,7 +54,7 @@ def scan_mailbox(scan: Scan, mailbox: Mailbox) -> None:
 
 
 def poll_mailbox(app: App, scan: Scan, mailbox: Mailbox) -> None:
-    """History comes in silently. After that, each mail is treated as if it had been forwarded automatically."""
+    """Read new mail: the history silently, and after that each mail as if it had been forwarded automatically."""
     for items, is_news in _batches(scan, mailbox):
         if not is_news or scan.account.profile.chat is None:
             scan.take(items)
@@ -72,11 +72,10 @@ def _receive_once(app: App, account: Account, item: Item) -> None:
 
 
 def _batches(scan: Scan, mailbox: Mailbox) -> Iterator[tuple[Sequence[Item | Failure], bool]]:
-    """The cursor moves when the caller comes back for more, which is after it has stored the batch."""
+    """Yield each batch and whether it is news. The cursor is saved on resuming, after the caller stored the batch."""
     account, settings = scan.account, scan.account.settings
-    words = [word for code in languages() for word in phrases_of(code)["language.search"]] + list(
-        settings.billing_words
-    )
+    words = [word for code in languages() for word in phrases_of(code)["language.search"]]
+    words += settings.billing_words
     for folder in mailbox.folders():
         key = f"imap#{_digest(mailbox.name, folder, scan.seen.fingerprint)}"
         before = account.get(Cursor, key) or Cursor()
@@ -86,7 +85,7 @@ def _batches(scan: Scan, mailbox: Mailbox) -> Iterator[tuple[Sequence[Item | Fai
 
 
 def save_drafts(account: Account, mailbox: Mailbox, drafts: Sequence[Draft], now: datetime) -> int:
-    """Once for each row and renewal, so a draft that was sent or thrown away does not come back."""
+    """Save a draft once for each row and renewal, so one sent or thrown away stays gone. Return how many were new."""
     saved = 0
     for draft in drafts:
         row = draft.row

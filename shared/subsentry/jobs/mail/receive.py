@@ -1,4 +1,4 @@
-"""One mail, file or pasted text that came in: store what it says, and answer if that is called for."""
+"""Receive one mail, file or pasted text: store what it says, and answer if that is called for."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -17,17 +17,16 @@ from subsentry.reading.sources.items import Failure, Item
 from subsentry.storage.account import Account
 from subsentry.storage.claims import Busy
 
-AT_ONCE = (Topic.RECHARGE, Topic.CANCELLATION, Topic.TRIAL_END)
+IMMEDIATE_TOPICS = (Topic.RECHARGE, Topic.CANCELLATION, Topic.TRIAL_END)
 
 
 def receive(app: App, account: Account, item: Item, channel: Channel, envelope: Envelope | None = None) -> None:
     """Read and store one mail or upload, and answer if it was sent by hand or holds news."""
     arrival = Arrival(channel, app.now(), account.today(app.now()), envelope)
-    readings, problems = _read(
-        account, contents(item.name, BytesIO(item.data)) if channel is Channel.UPLOAD else [item]
-    )
+    items = contents(item.name, BytesIO(item.data)) if channel is Channel.UPLOAD else [item]
+    readings, problems = _read(account, items)
     if envelope and readings and (request := forwarding_request(readings[0].document, envelope.recipient)):
-        _pass_on(app, account, request, envelope)
+        _relay_confirmation(app, account, request, envelope)
         return
     if channel is Channel.SES and not readings:
         # Nobody holds another copy, so it is kept for a parser that can read it.
@@ -51,12 +50,12 @@ def receive(app: App, account: Account, item: Item, channel: Channel, envelope: 
     else:
         news_in(reply, ledger, sources)
     with suppress(Busy):  # A check is running. It, or tomorrow's, asks these too.
-        send_alerts(app, account, AT_ONCE)
+        send_alerts(app, account, IMMEDIATE_TOPICS)
     send(app, account, reply)
 
 
-def _pass_on(app: App, account: Account, request: ForwardingRequest, envelope: Envelope) -> None:
-    """Only with Google's signature: this is the one link that the bot asks anyone to open."""
+def _relay_confirmation(app: App, account: Account, request: ForwardingRequest, envelope: Envelope) -> None:
+    """Relay Gmail's confirmation link, only with Google's signature: it is the one link the bot asks anyone to open."""
     if envelope.dkim == "PASS" and envelope.dmarc != "FAIL":
         asks = _(
             "Gmail asks to forward mail from {mailbox}. If that is yours, open this link:",

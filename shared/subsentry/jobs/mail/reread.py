@@ -13,7 +13,7 @@ from subsentry.storage.account import Account
 def reread(
     account: Account, now: datetime, report: Callable[[Source, Phrase], None], report_lost: Callable[[str], None]
 ) -> int:
-    """How many now read differently. One that cannot be read keeps the findings that it had.
+    """Reread every source, and return how many changed. One that cannot be read keeps the findings that it had.
 
     `report_lost` is given the key of each damaged record that could not be made again, and was set aside.
     """
@@ -32,7 +32,7 @@ def reread(
 
 
 def _with_damaged_records(account: Account, now: datetime) -> list[Source]:
-    """What their files' names still tell. How they came is lost, so none counts as signed by its sender."""
+    """Rebuild damaged sources from their file names. How they came is lost, so none counts as signed by its sender."""
     typed = {decision.row.latest for decision in account.decisions() if decision.verb is Verb.ADD and decision.row}
     files = map(PurePosixPath, account.files.list(f"{account.folder}sources/") if account.damaged else ())
     return [

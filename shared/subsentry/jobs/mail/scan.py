@@ -14,17 +14,17 @@ from subsentry.reading.document import Unreadable
 from subsentry.reading.sources.items import Failure, Item
 from subsentry.storage.account import Account
 
-BATCH_BYTES, BATCH_ITEMS = 1_000_000, 64
+MAX_BATCH_BYTES, MAX_BATCH_ITEMS = 1_000_000, 64
 DIGEST_BYTES = 12
-REMEMBER_EVERY = 2000
+MAX_UNSAVED_DIGESTS = 2000
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-"""Like `map`, in order, and perhaps on other cores."""
+"""A `map` that keeps the order, and may use a process pool."""
 
 
 @dataclass(slots=True)
 class Outcome:
-    """What one item came to. It crosses from a worker process, so it holds only what must be kept."""
+    """The result of reading one item. It crosses from a worker process, so it holds only what must be kept."""
 
     name: str
     documents: int = 0
@@ -57,14 +57,8 @@ class Seen:
     """Digests of what earlier scans read without a problem. Another parser or other settings start afresh."""
 
     def __init__(self, account: Account) -> None:
-        s = account.settings
-        reader = (
-            PARSER_VERSION,
-            s.lookback_months,
-            s.home_currency,
-            s.billing_words,
-            account.profile.settings.timezone,
-        )
+        settings, zone = account.settings, account.profile.settings.timezone
+        reader = (PARSER_VERSION, settings.lookback_months, settings.home_currency, settings.billing_words, zone)
         self.fingerprint = hashlib.sha256(repr(reader).encode()).hexdigest()[:12]
         self._files, self._folder = account.files, f"{account.folder}seen/"
         self._digests: set[bytes] = set()
@@ -80,7 +74,7 @@ class Seen:
 
     def add(self, digest: bytes) -> None:
         self._new.append(digest)
-        if len(self._new) >= REMEMBER_EVERY:
+        if len(self._new) >= MAX_UNSAVED_DIGESTS:
             self.save()
 
     def save(self) -> None:
@@ -90,7 +84,7 @@ class Seen:
 
 
 class Scan:
-    """Each document is stored as it is read, so an interrupted scan keeps what it had, and the next skips it."""
+    """One scan. It stores each document as it is read, so an interrupted scan keeps them, and the next skips them."""
 
     def __init__(self, account: Account, now: datetime, report: Callable[[Failure], None]) -> None:
         self.account, self._report = account, report
@@ -127,7 +121,7 @@ class Scan:
             else:
                 batch.append((digest, item))
                 size += len(item.data)
-            if size >= BATCH_BYTES or len(batch) >= BATCH_ITEMS:
+            if size >= MAX_BATCH_BYTES or len(batch) >= MAX_BATCH_ITEMS:
                 yield batch
                 batch, size = [], 0
         if batch:
@@ -139,8 +133,7 @@ class Scan:
         if outcome.problems:
             self.fail(outcome.name, outcome.problems)
         elif outcome.gave_nothing:
-            self._report(
-                Failure(outcome.name, _("It looks like a bill or a contract, but nothing could be read from it."))
-            )
+            cause = _("It looks like a bill or a contract, but nothing could be read from it.")
+            self._report(Failure(outcome.name, cause))
         else:
             self.seen.add(digest)

@@ -1,4 +1,4 @@
-"""Mail that SES took in: whose it is, and whether to open it."""
+"""Route mail from SES to its users, and decide whether to open it."""
 
 import hashlib
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ LEASE = timedelta(seconds=150)
 class Delivery:
     message_id: str
     recipients: Sequence[str]
-    """The envelope's. The To header of automatically forwarded mail still names the user's own mailbox."""
+    """From the envelope: the To header of automatically forwarded mail still names the user's own mailbox."""
     envelope: Envelope
     infected: bool
 
@@ -39,7 +39,7 @@ class MailCount:
 
 
 def deliver(app: App, delivery: Delivery) -> None:
-    """Every recipient is tried before an error is raised, and a retry skips those that were done."""
+    """Deliver a mail to each recipient. All are tried before an error is raised, and a retry skips those done."""
     errors = []
     for recipient in dict.fromkeys(address.lower() for address in delivery.recipients):
         try:
@@ -62,11 +62,8 @@ def _deliver_to(app: App, account: Account, delivery: Delivery, envelope: Envelo
     with suppress(Blocked):
         number = _number_of(app, account, delivery.message_id)
         if number == MAX_MAILS_A_DAY + 1:
-            tell(
-                app,
-                account,
-                _("Over {count} mails came today, so I'm not reading more until tomorrow.", count=MAX_MAILS_A_DAY),
-            )
+            notice = _("Over {count} mails came today, so I'm not reading more until tomorrow.", count=MAX_MAILS_A_DAY)
+            tell(app, account, notice)
         if number > MAX_MAILS_A_DAY:
             return
         if delivery.infected:
@@ -79,7 +76,7 @@ def _deliver_to(app: App, account: Account, delivery: Delivery, envelope: Envelo
 
 
 def _number_of(app: App, account: Account, message_id: str) -> int:
-    """Its place among the day's mails, from 1."""
+    """Count a mail, and return its place among the day's mails, from 1."""
     key, digest = f"mails#{account.today(app.now())}", hashlib.sha256(message_id.encode()).hexdigest()[:8]
     while True:
         old = account.store.get(account.partition, key)
