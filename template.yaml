@@ -42,6 +42,11 @@ Parameters:
     Type: String
     Default: "09:00"
     AllowedPattern: "^([01][0-9]|2[0-3]):[0-5][0-9]$"
+  LanguageModel:
+    Type: String
+    Default: ""
+    AllowedPattern: "^$|^([a-z-]+\\.)?[a-z0-9-]+\\.[a-z0-9:.-]+$"
+    Description: A Bedrock model or inference profile that helps to read mail, such as us.amazon.nova-lite-v1:0. Off if empty.
   UseRealStack:
     Type: String
     Default: "false"
@@ -53,6 +58,7 @@ Conditions:
   CreatesIdentity: !And [!Condition HasMail, !Equals [!Ref CreateMailIdentity, "true"]]
   CreatesRuleSet: !And [!Condition HasMail, !Equals [!Ref ExistingRuleSet, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasLanguageModel: !Not [!Equals [!Ref LanguageModel, ""]]
   IsHourly: !Equals [!Ref CheckSchedule, hourly]
 
 # No function reserves concurrency: a new account has only 10 in all, and any reservation then fails the deploy.
@@ -75,6 +81,7 @@ Globals:
         DEFAULT_TIME_ZONE: !Ref TimeZone
         CHECK_SCHEDULE: !Ref CheckSchedule
         CHECK_TIME_UTC: !Ref CheckTimeUtc
+        SUBSENTRY_LLM: !If [HasLanguageModel, !Sub "bedrock:${LanguageModel}", ""]
         USE_REAL_STACK: !Ref UseRealStack
 
 Resources:
@@ -289,6 +296,29 @@ Resources:
           - Effect: Allow
             Action: ssm:GetParameter
             Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}/bot-token
+
+  # Not for the webhook, which must answer at once.
+  LanguageModelPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasLanguageModel
+    Properties:
+      Roles: [!Ref InboundMailRole, !Ref ReportRole]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: bedrock:InvokeModel
+            Resource:
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/${LanguageModel}
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${LanguageModel}
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
+          # A profile routes to its model in several regions. The condition admits no model but that one.
+          - Effect: Allow
+            Action: bedrock:InvokeModel
+            Resource: !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+            Condition:
+              StringEquals:
+                bedrock:InferenceProfileArn: !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${LanguageModel}
 
   TrialCheckRole:
     Type: AWS::IAM::Role

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from subsentry.bot.commands import decisions, entries, fixes, guide, matching
+from subsentry.bot.commands import decisions, entries, fixes, guide, matching, review
 from subsentry.bot.commands.matching import MAX_CHOICES, exact_rows
 from subsentry.bot.intents import Command, Intent
 from subsentry.bot.memory import Press, Question, Target
@@ -40,6 +40,7 @@ WITH_TEXT: dict[str, Callable[[Turn, Reply, str], None]] = {
     Command.TRIAL: entries.add_trials,
     Command.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, turn.terms_in(text)),
     Command.CHECK: views.upcoming_bills,
+    Command.REVIEW: review.review,
     Command.SETTINGS: guide.settings,
     Command.TIMEZONE: guide.timezone,
     Command.LANGUAGE: guide.language,
@@ -73,6 +74,7 @@ def answer(turn: Turn, text: str) -> tuple[Reply, str | None]:
     try:
         if not _answers_question(turn, reply, intent, text):
             _carry_out(turn, reply, intent, text) if intent else _unknown(turn, reply, text, pasted)
+        review.ask_next(turn, reply)
     except Refusal as refusal:
         return _refused(turn, refusal), written_in
     return reply, written_in
@@ -85,6 +87,7 @@ def answer_press(turn: Turn, verb: str, target: Target | None) -> Reply:
     try:
         if target is None or stale or not _do(turn, reply, verb, target):
             reply.say(_("That button no longer works. See /list."))
+        review.ask_next(turn, reply)
     except Refusal as refusal:
         return _refused(turn, refusal)
     return reply
@@ -139,7 +142,9 @@ def _do(turn: Turn, reply: Reply, verb: str, target: Target) -> bool:
         elif row:
             ON_A_ROW[verb](turn, reply, row, target)
         return row is not None
-    if verb in WITH_TEXT:
+    if verb == Press.UNSURE:
+        review.pressed(turn, reply, target)
+    elif verb in WITH_TEXT:
         WITH_TEXT[verb](turn, reply, target.value)
     elif verb in PLAIN:
         PLAIN[verb](turn, reply)

@@ -18,6 +18,7 @@ class Command(StrEnum):
     CHECK = auto()
     LIST = auto()
     REPORT = auto()
+    REVIEW = auto()
     ADD = auto()
     KEEP = auto()
     IGNORE = auto()

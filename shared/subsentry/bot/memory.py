@@ -15,10 +15,20 @@ class Press(StrEnum):
 
     PAYING = auto()
     RESUBSCRIBED = auto()
+    UNSURE = auto()
+    """An answer about unsure mail. The target's value is an `Answer`."""
     KEEP_MONTHLY = auto()
     ERASE = auto()
     NEW_ADDRESS = auto()
     NEW_LINK = auto()
+
+
+class Answer(StrEnum):
+    YES = auto()
+    NO = auto()
+    OTHER = auto()
+    TRIAL = auto()
+    PLAN = auto()
 
 
 @dataclass(frozen=True, slots=True)

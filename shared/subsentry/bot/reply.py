@@ -36,11 +36,16 @@ class Reply:
     action: Action | None = None
 
     def say(
-        self, *lines: object, buttons: Sequence[Sequence[Button]] = (), joined: bool = False, table: Table | None = None
+        self,
+        *lines: object,
+        buttons: Sequence[Sequence[Button]] = (),
+        joined: bool = False,
+        table: Table | None = None,
+        typed: Sequence[object] = (),
     ) -> Block:
         """Add a block. A line is a phrase, a span, or a list of them. Lines that are None or False are left out."""
-        block = Block([self._line(line) for line in lines if line], buttons, joined, table=table)
-        self.blocks.append(block)
+        shown, to_type = ([self._line(line) for line in some if line] for some in (lines, typed))
+        self.blocks.append(block := Block(shown, buttons, joined, table=table, typed=to_type))
         return block
 
     def heading(self, text: object, icon: str = "") -> None:

@@ -63,6 +63,13 @@ def operating(stack: str, region: str | None) -> Iterator["Operator"]:
 @click.option(
     "--rule-set", type=click.Choice(["join", "replace"]), help="What to do if another SES rule set is active."
 )
+@click.option(
+    "--llm",
+    callback=_matching(
+        r"off|[a-z0-9-]+\.[a-z0-9:.-]+", "us.amazon.nova-lite-v1:0", lambda text: text.removeprefix("bedrock:")
+    ),
+    help="A Bedrock model that helps to read mail and pictures, or off. Users are told.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the steps. Calls neither AWS nor Telegram.")
 @stack_options
 @pass_context

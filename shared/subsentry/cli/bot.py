@@ -1,4 +1,4 @@
-"""`subsentry say` and `subsentry check`."""
+"""`subsentry say`, `review` and `check`."""
 
 import secrets
 import time
@@ -33,12 +33,35 @@ def say(context: Context, text: Sequence[str]) -> None:
       subsentry say "any upcoming bills?"
       subsentry say /help
     """
+    _say(context, " ".join(text))
+
+
+@click.command()
+@click.argument("answer", nargs=-1)
+@shared_options
+@pass_context
+def review(context: Context, answer: Sequence[str]) -> None:
+    """Show the mail that Subsentry is unsure of, or answer for one sender.
+
+    An answer also settles later mail of that sort from the sender.
+
+    \b
+    Examples:
+      subsentry review
+      subsentry review Kitewise yes
+      subsentry review Kitewise no
+      subsentry review Kitewise 14 USD monthly, next 22 January
+    """
+    _say(context, f"/review {' '.join(answer) or 'all'}")
+
+
+def _say(context: Context, text: str) -> None:
     account, telegram = context.account, telegram_from_environment()
     app = local_app(context.users, context.home, Terminal(OUT, telegram.start_link if telegram else None), context.now)
     # The real clock orders messages that share a replayed one.
     turn = f"say{time.time_ns()}{secrets.token_hex(2)}"
     try:
-        respond(app, account, Update(turn, chat_of(account), text=" ".join(text).encode(errors="replace").decode()))
+        respond(app, account, Update(turn, chat_of(account), text=text.encode(errors="replace").decode()))
     except Refusal as refusal:
         context.echo(refusal.cause)
 

@@ -68,7 +68,9 @@ def reread(context: Context, aws: bool, stack: str, region: str | None) -> None:
       subsentry reread
       subsentry reread --aws
     """
+    from subsentry.cli.llm import report_calls, start_second_reader
     from subsentry.jobs.mail import reread as job
+    from subsentry.jobs.mail.second_reader import SecondReader
 
     failed = []
 
@@ -76,20 +78,26 @@ def reread(context: Context, aws: bool, stack: str, region: str | None) -> None:
         failed.append(name)
         context.echo(_("{name}: {cause}", name=name, cause=cause), err=True, fg="yellow")
 
-    def read_again(account: Account) -> int:
-        return job.reread(
+    def read_again(account: Account, second: SecondReader | None) -> int:
+        changed = job.reread(
             account,
             context.now(),
             lambda source, cause: warn(source.id[:8] if aws else source.title, cause),
             lambda key: warn(key, _("This damaged record cannot be made again, and was set aside.")),
+            second,
         )
+        report_calls(context, second)
+        return changed
 
     if aws:
         with operating(stack, region) as operator:
-            users = operator.users(operator.working_stack())
-            changed = sum(read_again(users.account(user)) for user in users.everyone())
+            users, changed = operator.users(deployed := operator.working_stack()), 0
+            llm = operator.model(model) if (model := deployed.parameters.get("LanguageModel")) else None
+            for account in map(users.account, users.everyone()):
+                is_told = llm and account.profile.told_of_llm == llm.name
+                changed += read_again(account, SecondReader.of(llm, account, context.now) if is_told else None)
     else:
-        changed = read_again(context.account)
+        changed = read_again(context.account, start_second_reader(context))
     context.echo(_("Documents that now read differently: {count}", count=changed))
     if failed:
         sys.exit(1)

@@ -19,6 +19,7 @@ COMMANDS = {
     "parse": "parse:parse",
     "settings": "settings:settings",
     "say": "bot:say",
+    "review": "bot:review",
     "check": "bot:check",
     "serve": "serve:serve",
     "export": "data:export",
@@ -29,7 +30,7 @@ COMMANDS = {
     "doctor": "aws:doctor",
 }
 # Here the bot's own replies tell of damage and of erasing.
-BOT_COMMANDS = ("say", "serve")
+BOT_COMMANDS = ("say", "review", "serve")
 
 
 class Subsentry(click.Group):

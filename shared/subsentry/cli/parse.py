@@ -3,21 +3,24 @@
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from subsentry.adapters.llm import llm_from_environment
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.public_json import finding_json, text_or_null
+from subsentry.extraction.llm.ports import LanguageModel, LlmError
 from subsentry.jobs.mail.ingest import Reading, readings_of
-from subsentry.model import Finding, _
+from subsentry.jobs.mail.second_reader import failure, is_for_the_model, second_reading
+from subsentry.model import Finding, Settings, _
 from subsentry.reading.document import Unreadable
 from subsentry.reading.sources.files import walk
 from subsentry.reading.sources.items import Failure, Item
 
-NOT_SHOWN = frozenset({"kind", "catalogue_id", "language", "quotes", "signup", "final"})
+NOT_SHOWN = frozenset({"kind", "catalogue_id", "language", "quotes", "signup", "final", "read_by"})
 
 
 @click.command()
@@ -35,9 +38,11 @@ def parse(context: Context, files: Sequence[Path], as_json: bool, explain: bool)
       subsentry parse mail/*.eml --json
     """
     settings, partial = context.stored_settings, False
+    llm = llm_from_environment() if settings.use_llm else None
     for item in walk(files):
         try:
             readings = [] if isinstance(item, Failure) else readings_of(item.data, item.name, settings)
+            readings = [_with_model(reading, llm, settings, context) for reading in readings]
             causes = [item.cause] if isinstance(item, Failure) else [p for r in readings for p in r.problems]
         except Unreadable as error:
             readings, causes = [], [error.cause]
@@ -54,6 +59,15 @@ def parse(context: Context, files: Sequence[Path], as_json: bool, explain: bool)
         sys.exit(1)
 
 
+def _with_model(reading: Reading, llm: LanguageModel | None, settings: Settings, context: Context) -> Reading:
+    if llm is None or not is_for_the_model(reading):
+        return reading
+    try:
+        return second_reading(reading, llm, settings, settings.local(context.now()).date())
+    except LlmError as error:
+        return replace(reading, problems=[*reading.document.problems, failure(error)])
+
+
 def _as_json(name: str, reading: Reading, explain: bool) -> dict[str, Any]:
     document = reading.document
     return {
@@ -62,6 +76,8 @@ def _as_json(name: str, reading: Reading, explain: bool) -> dict[str, Any]:
         "subject": document.subject,
         "date": text_or_null(document.date),
         "forwarded": document.forwarded,
+        "unsure": reading.unsure,
+        "guesses": list(map(finding_json, reading.doubt.guesses if reading.doubt else ())),
         "findings": [finding_json(f) | ({"quotes": dict(f.quotes)} if explain else {}) for f in reading.findings],
     }
 
@@ -74,7 +90,11 @@ def _print(context: Context, name: str, reading: Reading, explain: bool) -> None
         context.echo("  " + " · ".join(map(context.tr, heading)), dim=True)
     for finding in reading.findings:
         _print_finding(context, finding, explain)
-    if not reading.findings:
+    if reading.doubt:
+        context.echo("  " + context.tr(_("Unsure. The best guess:")), fg="yellow")
+        for guess in reading.doubt.guesses:
+            _print_finding(context, guess, explain)
+    elif not reading.findings:
         context.echo("  " + context.tr(_("Nothing about a subscription was found in it.")))
     context.echo()
 

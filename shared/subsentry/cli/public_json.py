@@ -28,6 +28,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "auto_renews": finding.auto_renews,
         "seats": finding.seats,
         "cancel_url": finding.cancel_url,
+        "read_by": finding.read_by,
     }
 
 

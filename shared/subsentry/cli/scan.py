@@ -10,8 +10,10 @@ import click
 
 from subsentry.adapters.local.pool import parallel_map
 from subsentry.cli.context import Context, pass_context, shared_options
+from subsentry.cli.llm import report_calls, start_second_reader
 from subsentry.cli.report import out_option, write_report
 from subsentry.jobs.mail.scan import Scan
+from subsentry.jobs.mail.second_reader import SecondReader
 from subsentry.jobs.report import Report
 from subsentry.model import _, _n
 from subsentry.reading.sources.files import total_size, walk
@@ -48,7 +50,7 @@ def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool) -
     if save_drafts and not urls:
         raise click.UsageError("--save-drafts needs an imaps:// account among the paths.")
     logins = [login_for(context, url) for url in urls]
-    reading = start_scan(context)
+    reading = start_scan(context, start_second_reader(context))
     reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]), parallel_map)
     for login in logins:
         _scan_account(reading, login)
@@ -99,11 +101,11 @@ def login_for(context: Context, url: str) -> Login:
     return address, password or click.prompt(prompt, hide_input=True, err=True)
 
 
-def start_scan(context: Context) -> Scan:
+def start_scan(context: Context, second: SecondReader | None = None) -> Scan:
     def report(failure: Failure) -> None:
         context.echo(_("{name}: {cause}", name=failure.name, cause=failure.cause), err=True, fg="yellow")
 
-    return Scan(context.account, context.now(), report)
+    return Scan(context.account, context.now(), report, second)
 
 
 def finish_scan(context: Context, reading: Scan, out: Path) -> Report:
@@ -111,6 +113,7 @@ def finish_scan(context: Context, reading: Scan, out: Path) -> Report:
     context.echo(_n("Read {n} document.", "Read {n} documents.", reading.documents), err=True, dim=True)
     if reading.skipped:
         context.echo(_("Read before, and passed over: {count}", count=reading.skipped), err=True, dim=True)
+    report_calls(context, reading.second)
     return write_report(context, out, reading.added)
 
 

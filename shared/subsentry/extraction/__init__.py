@@ -1,3 +1,3 @@
 """Turns a document into findings: `screening.py`, then an `Extractor`, then `validator.py`. Start at `extractor.py`."""
 
-PARSER_VERSION = 1
+PARSER_VERSION = 2

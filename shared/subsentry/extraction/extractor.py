@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from subsentry.model import Finding
+from subsentry.model import Doubt, Finding
 from subsentry.reading.document import Document
 
 
@@ -12,9 +12,15 @@ class Reason(StrEnum):
     """Why a document has no findings."""
 
     NOT_BILLING = "not_billing"
-    """It has no billing word, or Subsentry wrote it."""
+    """It has no billing word."""
+    OWN = "own"
+    """Subsentry wrote it."""
     OTHER_TOPIC = "other_topic"
-    """A promotion, a parcel, somebody else's bill."""
+    """It is plainly about something else: a parcel, income, somebody else's bill."""
+    PROMOTION = "promotion"
+    """It looks like an advert or a newsletter."""
+    PICTURE = "picture"
+    """Only a language model can read it."""
     NOT_UNDERSTOOD = "not_understood"
     """It may be billing mail, but nothing could be read from it."""
 
@@ -24,6 +30,7 @@ class Extraction:
     findings: tuple[Finding, ...] = ()
     reason: Reason | None = None
     """Set when there are no findings."""
+    doubt: Doubt | None = None
 
 
 class Extractor(Protocol):

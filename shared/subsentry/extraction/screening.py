@@ -22,6 +22,8 @@ UNLESS = {Event.INCOMING: Event.REFUND, Event.UNRELATED: Event.PRICE_CHANGE}
 
 def screen(preview: Preview, extra_words: Sequence[str] = ()) -> Reason | None:
     """Return why a document is not worth a close read, or None if it is. What was cut off a long one may be."""
+    if preview.head.is_picture:
+        return Reason.PICTURE
     text = _squeezed(preview.text)
     # "Unsubscribe" is at the foot of every newsletter.
     has_word = _keywords(tuple(extra_words)).find_matches_as_indexes(text.replace("unsubscri", " "))

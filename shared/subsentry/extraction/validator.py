@@ -1,12 +1,16 @@
 """The one check that every finding passes before it is stored, whoever read it."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
+from subsentry.catalogue.services import Service, find_service
 from subsentry.model import Finding
 from subsentry.model.bounds import MAX_NAME_LENGTH, bounded
 from subsentry.reading.formats.rows import clean
+from subsentry.text.names import without_legal_form
 
+TAGLINE = re.compile(r":\s|\s[-–—|]\s")
 NAMES = ("service", "plan", "account", "invoice")
 MAX_ADDRESS_LENGTHS = {"cancel_url": 2000, "contact": 254}
 
@@ -22,3 +26,18 @@ def validate(finding: Finding) -> Finding | None:
     finding = bounded(replace(finding, **changes))
     quotes = {field: words for field, words in finding.quotes.items() if getattr(finding, field) is not None}
     return replace(finding, quotes=quotes) if finding.service else None
+
+
+def named(finding: Finding) -> Finding:
+    """Strip a tagline and a legal form from the service's name, and look it up in the catalogue."""
+    name = without_legal_form(TAGLINE.split(finding.service, maxsplit=1)[0].strip("®©")) or finding.service
+    known = _catalogued(name, finding.plan) or find_service(finding.service)
+    if known is None:
+        return replace(finding, service=name)
+    return replace(finding, service=known.name if name.isascii() else name, catalogue_id=known.id)
+
+
+def _catalogued(name: str, plan: str | None) -> Service | None:
+    """Look a service up by plan (`YouTube Premium`), by name, or without its maker (`Claude by Anthropic`)."""
+    by_plan = find_service(plan) if plan and plan.startswith(name) else None
+    return by_plan or find_service(name) or find_service(name.partition(" by ")[0])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 
 from subsentry.bot.reply import Action
+from subsentry.extraction.llm.ports import LanguageModel
 from subsentry.jobs.ports import Messenger
 from subsentry.model import Source, Upload
 from subsentry.storage.account import Account
@@ -40,3 +41,4 @@ class App:
     """Where confidential files stay instead of going to Telegram, as the user should be told it."""
     owner_chat: int | None = None
     """A chat that becomes the owner's with a plain `/start`."""
+    llm: LanguageModel | None = None

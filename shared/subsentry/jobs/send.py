@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from subsentry.bot.commands.guide import llm_notice
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.reply import Reply
 from subsentry.i18n.translator import translator_for
@@ -33,6 +34,14 @@ def tell(app: App, account: Account, *lines: object) -> None:
     reply = new_reply(account)
     reply.say(*lines)
     send(app, account, reply)
+
+
+def tell_of_llm(app: App, account: Account) -> None:
+    """Tell a user once that a language model reads their mail, and again if it is another."""
+    name = app.llm.name if app.llm and account.settings.use_llm else None
+    if name and account.profile.told_of_llm != name:
+        tell(app, account, llm_notice(name))
+        account.update(lambda profile: replace(profile, told_of_llm=name), create=app.enqueue is None)
 
 
 def send(app: App, account: Account, reply: Reply, sent: Callable[[Sequence[Block]], None] | None = None) -> None:

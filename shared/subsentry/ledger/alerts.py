@@ -9,7 +9,19 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from subsentry.ledger.build import Ledger
-from subsentry.model import Basis, Finding, Mark, Profile, Reference, State, Subscription, Topic
+from subsentry.ledger.doubts import Unsure
+from subsentry.model import (
+    Basis,
+    Channel,
+    Kind,
+    Mark,
+    Profile,
+    Reference,
+    State,
+    Subscription,
+    Topic,
+    lacks_its_date,
+)
 
 TRIAL_DAYS = (5, 2, 0)
 RENEWAL_DAYS = 5
@@ -23,7 +35,7 @@ class Alert:
     marks: tuple[Mark, ...]
     """To store once it is delivered. The first says what it is about."""
     row: Subscription | None = None
-    finding: Finding | None = None
+    unsure: Unsure | None = None
 
     @property
     def topic(self) -> Topic:
@@ -41,7 +53,7 @@ def due_alerts(ledger: Ledger, marks: Iterable[Mark], profile: Profile) -> list[
         if mark.row and (row := ledger.find(mark.row)):
             sent[id(row)].append(mark)
     alerts = [alert for row in ledger.rows for alert in _for_row(row, sent[id(row)], ledger)]
-    others = (*_trials_with_no_end(ledger), *_silence(profile, ledger.today))
+    others = (*_unsure_mail(ledger), *_silence(profile, ledger.today))
     return alerts + [alert for alert in others if alert.marks[0] not in marks]
 
 
@@ -134,11 +146,20 @@ def _questions(row: Subscription, today: date) -> Iterator[Mark]:
         yield Mark(Topic.KEPT_TRIAL, trial.ends, row.reference)
 
 
-def _trials_with_no_end(ledger: Ledger) -> Iterator[Alert]:
-    for item in ledger.trials_with_no_end():
-        if item.day >= ledger.today - MAX_NEWS_AGE:
-            mark = Mark(Topic.TRIAL_END, item.day, Reference("", "", item.vendor))
-            yield Alert((mark,), finding=item.finding)
+def _unsure_mail(ledger: Ledger) -> Iterator[Alert]:
+    """Ask about each once, and once more when its date is near. A scan's summary asks, but not for a trial's end."""
+    for item in ledger.unsure:
+        asked, due = question_mark(item), item.doubt.due
+        if due and 0 <= (due - ledger.today).days <= RENEWAL_DAYS:
+            yield Alert((Mark(Topic.UNSURE, due, asked.row, RENEWAL_DAYS), asked), unsure=item)
+        elif item.source.channel is not Channel.SCAN or asked.topic is Topic.TRIAL_END:
+            yield Alert((asked,), unsure=item)
+
+
+def question_mark(item: Unsure) -> Mark:
+    """Return the mark which says that the user has been asked about an unsure mail."""
+    topic = Topic.TRIAL_END if item.guess.kind is Kind.TRIAL and lacks_its_date(item.guess) else Topic.UNSURE
+    return Mark(topic, item.day, Reference("", "", item.reference.vendor))
 
 
 def _silence(profile: Profile, today: date) -> Iterator[Alert]:

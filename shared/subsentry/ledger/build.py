@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from subsentry.catalogue.services import find_service
+from subsentry.ledger.doubts import Unsure, open_questions, with_answers
 from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History, merged
 from subsentry.ledger.grouping.references import Directory
@@ -15,7 +16,7 @@ from subsentry.ledger.grouping.vendors import by_vendor
 from subsentry.ledger.subscription.choices import Choices, in_force, withdrawn_documents
 from subsentry.ledger.subscription.row import Row
 from subsentry.ledger.subscription.status import with_status
-from subsentry.model import Decision, Kind, Reference, Settings, Source, Subscription, Verb
+from subsentry.model import Decision, Finding, Reference, Settings, Source, Subscription, Verb
 from subsentry.text.names import vendor_key
 
 
@@ -26,7 +27,7 @@ class Ledger:
         self.settings, self.today = settings, today
         self.decisions = in_force(decisions)
         withdrawn = withdrawn_documents(decisions)
-        self.sources = [source for source in sources if source.id not in withdrawn]
+        self.sources = with_answers((source for source in sources if source.id not in withdrawn), self.decisions)
         self._vendors = by_vendor(self.sources, today)
 
         histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
@@ -54,17 +55,19 @@ class Ledger:
     def evidence_for(self, row: Subscription) -> list[Evidence]:
         return self._histories[id(row)].evidence
 
-    def trials_with_no_end(self) -> list[Evidence]:
-        """Return the trial mails that give no end, where nothing since has settled it."""
-        latest = (evidence[-1] for evidence in self._vendors.values() if not any(map(self._ends_later, evidence)))
-        return [item for item in latest if item.kind is Kind.TRIAL and item.finding.next_date is None]
+    @cached_property
+    def unsure(self) -> list[Unsure]:
+        """The open questions about unsure mail, less those about a service that the user ignores."""
+        ignored = {row.reference.vendor for row in self.ignored}
+        return [
+            item
+            for item in open_questions(self.sources, self._vendors, self.rows, self.today)
+            if item.reference.vendor not in ignored and not _on_ignore_list(item.guess, item.source, self.settings)
+        ]
 
     @cached_property
     def _directory(self) -> Directory:
         return Directory(self._all_histories)
-
-    def _ends_later(self, item: Evidence) -> bool:
-        return item.kind is Kind.TRIAL and (item.finding.next_date or date.min) >= self.today
 
     def _choices(self, histories: Sequence[History]) -> dict[History, Choices]:
         decided: dict[History, list[Decision]] = defaultdict(list)
@@ -94,13 +97,15 @@ def _regrouped(histories: list[History], decisions: Sequence[Decision]) -> list[
 def _is_ignored(row: Subscription, choices: Choices, settings: Settings) -> bool:
     """Whether the user ignores the row. To type or keep something after ignoring it is to want it back."""
     if decision := choices.last(Verb.IGNORE, Verb.ADD, Verb.KEEP, Verb.PAYING):
-        return decision.verb is Verb.IGNORE or (decision.verb is not Verb.ADD and _on_ignore_list(row, settings))
-    return _on_ignore_list(row, settings)
+        return decision.verb is Verb.IGNORE or (
+            decision.verb is not Verb.ADD and _on_ignore_list(row, row.source, settings)
+        )
+    return _on_ignore_list(row, row.source, settings)
 
 
-def _on_ignore_list(row: Subscription, settings: Settings) -> bool:
+def _on_ignore_list(row: Subscription | Finding, source: Source, settings: Settings) -> bool:
     """Whether the ignore list has the row's service name, or its sender's address or domain."""
-    sender = "" if row.via else (row.source.sender or "")
+    sender = "" if row.via else (source.sender or "")
     for entry in settings.ignore:
         known = find_service(entry)
         if vendor_key(entry) == vendor_key(row.service) or (known and known.id == row.catalogue_id):

@@ -34,6 +34,10 @@ class Verb(StrEnum):
     SPLIT = "split"
     FIX = "fix"
     SNOOZE = "snooze"
+    ACCEPT = "accept"
+    """Yes to the guess at an unsure document, which `row` names. It also holds for later mail of that shape."""
+    REJECT = "reject"
+    """An unsure document is about no subscription, and nor is later unsure mail of that shape."""
     UNDO = "undo"
 
 

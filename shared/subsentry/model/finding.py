@@ -1,7 +1,7 @@
 """What one document says about one subscription."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -20,6 +20,11 @@ class Kind(StrEnum):
     CONTRACT = "contract"
     ENTRY = "entry"
     """A subscription that the user typed or listed, rather than one read from mail."""
+
+
+class Reader(StrEnum):
+    RULES = "rules"
+    LLM = "llm"
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +76,30 @@ class Finding:
     contact: str | None = None
     """An address that the vendor gave, and that is not a no-reply."""
     language: str | None = None
+    read_by: Reader = Reader.RULES
 
     quotes: Mapping[str, str] = field(default_factory=dict, compare=False, hash=False)
     """The words that each value was read from, by field name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why a document is unsure: it may tell of a subscription, and only the user can say."""
+
+    sentence: str
+    """Its most telling words."""
+    guesses: tuple[Finding, ...]
+    """What it says if the user agrees. There is at least one."""
+    due: datetime.date | None = None
+    """The earliest coming date that any reader saw in it."""
+
+    @classmethod
+    def about(cls, guesses: Sequence[Finding], others: Sequence[Finding] = ()) -> "Doubt":
+        """Make a doubt of one reader's findings. `others` are what another reader found."""
+        due = min((finding.next_date for finding in (*guesses, *others) if finding.next_date), default=None)
+        return cls(guesses[0].quotes.get("kind", ""), tuple(guesses), due)
+
+
+def lacks_its_date(finding: Finding) -> bool:
+    """Whether it is a trial or a renewal that cannot be warned of."""
+    return finding.kind in (Kind.TRIAL, Kind.RENEWAL_NOTICE) and finding.next_date is None

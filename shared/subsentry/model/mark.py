@@ -18,6 +18,7 @@ class Topic(StrEnum):
     CANCELLATION = "cancellation"
     TRIAL_END = "trial_end"
     """The question of when a trial ends, since its mail did not say."""
+    UNSURE = "unsure"
     KEPT_TRIAL = "kept_trial"
     SILENCE = "silence"
 

@@ -41,6 +41,8 @@ class Block:
     """It must not end a part, since it introduces the next block."""
     table: Table | None = None
     """The same content for a wide screen, which shows it in place of the lines."""
+    typed: Sequence[Line] = ()
+    """What to type where there are no buttons."""
 
 
 @dataclass(frozen=True, slots=True)

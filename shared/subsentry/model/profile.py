@@ -18,6 +18,8 @@ class Profile:
     """They blocked the bot. Nothing is sent or marked until they are back."""
     leaving: bool = False
     told_of_languages: bool = False
+    told_of_llm: str | None = None
+    """The name of the language model that they were told of."""
     address: str | None = None
     """The unguessable part of their forwarding address."""
     link_token: str | None = None

@@ -21,6 +21,8 @@ class Settings:
     review_above: Decimal | None = None
     ignore: tuple[str, ...] = ()
     billing_words: tuple[str, ...] = ()
+    use_llm: bool = True
+    """Whether the operator's language model, if there is one, may read their mail."""
 
     def local(self, instant: datetime) -> datetime:
         return instant.astimezone(ZoneInfo(self.timezone or "UTC"))
@@ -31,4 +33,4 @@ class Settings:
     @property
     def are_default(self) -> bool:
         """Whether everything that shapes a report is as it came."""
-        return self == Settings(self.timezone, self.check_hour, self.language)
+        return self == Settings(self.timezone, self.check_hour, self.language, use_llm=self.use_llm)

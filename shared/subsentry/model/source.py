@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 from enum import StrEnum
 
-from subsentry.model.finding import Finding
+from subsentry.model.finding import Doubt, Finding, Reader
 
 
 class Channel(StrEnum):
@@ -46,6 +46,11 @@ class Source:
     forwarded: bool = False
     label: str | None = None
     envelope: Envelope | None = None
+    doubt: Doubt | None = None
+    dismissed: bool = False
+    """It was read as something else, such as a promotion, which is more than finding nothing in it."""
+    read_by: Reader = Reader.RULES
+    """The last reader that saw it, whoever's findings stand."""
 
     @property
     def title(self) -> str:

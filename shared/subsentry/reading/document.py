@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from subsentry.model import Phrase, Refusal
 
+PICTURE_SUFFIXES = (".png", ".jpeg", ".gif", ".webp")
+
 Row = tuple[str, ...]
 """The cells of one visual row: trimmed, NFKC-normalised and never empty. A block inside a cell follows a newline."""
 
@@ -74,6 +76,10 @@ class Document:
     """Parts that could not be read, such as a scanned or locked attachment."""
     is_cut: bool = False
     """The body was too long, and the rows are its start."""
+
+    @property
+    def is_picture(self) -> bool:
+        return self.suffix in PICTURE_SUFFIXES
 
     @property
     def id(self) -> str:

@@ -4,7 +4,7 @@ from subsentry.model import _
 from subsentry.reading import limits
 from subsentry.reading.budget import Budget
 from subsentry.reading.document import Document, Preview, Unreadable
-from subsentry.reading.formats.detect import Format, sniff
+from subsentry.reading.formats.detect import Format, picture_suffix, sniff
 from subsentry.reading.formats.layout import lay_out_file
 from subsentry.reading.mail.documents import document_of, open_mail
 from subsentry.reading.mail.forwards import Original, unwrap
@@ -15,6 +15,8 @@ from subsentry.reading.markings import file_label
 def open_file(data: bytes, name: str) -> list[Preview]:
     """Parse a file into at least one document, or raise `Unreadable`. `name` is a hint at the format."""
     limits.check_size(len(data))
+    if suffix := picture_suffix(data):
+        return [Preview.of(Document(data, suffix, name))]
     data = msg_to_mail(data) if is_msg(data, name) else data
     kind = sniff(data, name)
     if kind is Format.MAIL:

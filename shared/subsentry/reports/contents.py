@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from subsentry.ledger.build import Ledger
+from subsentry.ledger.doubts import Unsure
 from subsentry.ledger.subscription.status import in_home_currency
 from subsentry.model import Basis, Channel, Kind, Phrase, Settings, Source, Subscription
 from subsentry.reports.drafts import Draft, draft_for, needs_action, purpose_for, why_no_draft
@@ -23,6 +24,7 @@ class Contents:
     drafts: Sequence[Draft]
     without_draft: Sequence[tuple[Subscription, Phrase]]
     without_source: Sequence[Subscription]
+    unsure: Sequence[Unsure]
     too_small: int
     unread_files: int
     oldest_mail: date | None
@@ -30,7 +32,8 @@ class Contents:
 
     @property
     def label(self) -> str | None:
-        return ", ".join(sorted({row.label for row in (*self.rows, *self.past) if row.label})) or None
+        labels = {row.label for row in (*self.rows, *self.past)} | {item.source.label for item in self.unsure}
+        return ", ".join(sorted(filter(None, labels))) or None
 
 
 def firm_date(row: Subscription) -> date | None:
@@ -57,6 +60,7 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
         drafts=[draft_for(row, purpose_for(row, today), settings.language) for row, why in acted_on if not why],
         without_draft=[(row, why) for row, why in acted_on if why],
         without_source=[original for original, row in linked if row is None],
+        unsure=ledger.unsure,
         too_small=len(ledger.listed) - len(worthwhile),
         unread_files=unread_files,
         oldest_mail=min((source.date for source in mail if source.date), default=None),

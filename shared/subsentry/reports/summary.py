@@ -36,15 +36,16 @@ class Summary:
 
 def summarise(contents: Contents, tr: Translator, just_read: Collection[str] = ()) -> Summary:
     alerts = [tr(alert) for alert in _alerts(contents)]
+    unsure = _unsure(contents, tr)
     if not contents.rows:
-        return Summary(alerts, [], [tr(note) for note in _nothing_to_list(contents)])
+        return Summary(alerts, list(filter(None, [unsure])), [tr(note) for note in _nothing_to_list(contents)])
     sections = [section(contents, tr) for section in (_renewing, _waste, _to_review, _unknown, _drafts)]
-    sections += [_still_paying(contents, tr, just_read), _resubscribed(contents, tr, just_read)]
+    sections += [_still_paying(contents, tr, just_read), _resubscribed(contents, tr, just_read), unsure]
     return Summary(alerts, list(filter(None, sections)), [tr(note) for note in _notes(contents, tr)])
 
 
 def _alerts(contents: Contents) -> Iterator[Phrase]:
-    if contents.label and contents.rows:
+    if contents.label and (contents.rows or contents.unsure):
         yield _("Confidential. A source is marked: {label}", label=contents.label)
     if n := contents.unread_files:
         yield _n(
@@ -130,6 +131,19 @@ def _resubscribed(contents: Contents, tr: Translator, just_read: Collection[str]
     text = tr(_("If not, send the refund request in the drafts."))
     items = [(row.name, text) for row in rows if row.recharge and row.recharge.charge.source.id in just_read]
     return Section(tr(_("Did you resubscribe?")), items) if items else None
+
+
+def _unsure(contents: Contents, tr: Translator) -> Section | None:
+    text = "{guess}? ({title}, {day})"
+    items = [
+        (
+            item.guess.service,
+            text.format(guess=wording.guess(item.guess, tr), title=item.source.title, day=tr(item.day)),
+        )
+        for item in contents.unsure
+    ]
+    heading = _("Unsure: {count}. To settle them: /review, or “subsentry review”", count=len(items))
+    return Section(tr(heading), items) if items else None
 
 
 def _notes(contents: Contents, tr: Translator) -> Iterator[Phrase]:

@@ -5,13 +5,24 @@ from collections.abc import Iterable
 from subsentry.catalogue import services as catalogue
 from subsentry.catalogue.rates import convert, rates_date
 from subsentry.i18n.translator import Translator
-from subsentry.model import Basis, Money, Phrase, Status, Subscription, _, totals
+from subsentry.model import Basis, Finding, Kind, Money, Phrase, Status, Subscription, _, totals
 
 STATUSES = {
     Status.WASTE: _("Likely waste"),
     Status.REVIEW: _("Review"),
     Status.KEEP: _("Keep"),
     Status.LAPSED: _("Lapsed?"),
+}
+KINDS = {
+    Kind.CHARGE: _("charge"),
+    Kind.RENEWAL_NOTICE: _("renewal notice"),
+    Kind.TRIAL: _("free trial"),
+    Kind.PRICE_CHANGE: _("price change"),
+    Kind.CANCELLATION: _("cancellation"),
+    Kind.REFUND: _("refund"),
+    Kind.PAYMENT_FAILED: _("failed payment"),
+    Kind.CONTRACT: _("contract"),
+    Kind.ENTRY: _("added by you"),
 }
 CATEGORIES = {
     "ai": _("AI tools"),
@@ -51,6 +62,22 @@ def cost(row: Subscription, tr: Translator) -> str:
         return tr(_("amount unknown"))
     price = tr(_("about {price}", price=row.price) if row.usage else row.price)
     return tr(_("{price} {cadence}", price=price, cadence=tr.cadence(row.period))) if row.period else price
+
+
+def what_it_says(finding: Finding, tr: Translator) -> str:
+    period = tr.cadence(finding.period) if finding.period else None
+    return tr([part for part in (KINDS[finding.kind], finding.price, period) if part])
+
+
+def guess(finding: Finding, tr: Translator) -> str:
+    """Describe a reading for the user to confirm, such as "Free trial, ends 22 Jan, then 14.00 USD monthly"."""
+    kind, day, price, period = finding.kind, finding.next_date, finding.price, finding.period
+    paid = tr(_("{price} {cadence}", price=price, cadence=tr.cadence(period))) if price and period else price
+    when = {Kind.TRIAL: _("ends {day}", day=day), Kind.CANCELLATION: _("ends {day}", day=day)}
+    when |= {Kind.PRICE_CHANGE: _("from {day}", day=day)}
+    dated = day and when.get(kind, _("next {day}", day=day))
+    parts = (dated, paid and _("then {cost}", cost=paid)) if kind is Kind.TRIAL else (paid, dated)
+    return capitalised(tr([part for part in (kind is not Kind.ENTRY and KINDS[kind], *parts) if part]))
 
 
 def next_renewal(row: Subscription, tr: Translator) -> str:

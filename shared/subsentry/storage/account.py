@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import TypeVar
 
 from subsentry.ledger.build import Ledger
-from subsentry.model import Decision, Mark, Profile, Settings, Source
+from subsentry.model import Decision, Finding, Mark, Profile, Reader, Settings, Source
 from subsentry.storage.ports import Files, Store
 from subsentry.storage.records import DamagedRecord, decode, encode
 
@@ -76,24 +76,39 @@ class Account:
         key = f"source#{source.id}"
         old = self.store.get(self.partition, key)
         if stored := self.opened(Source, key, old):
-            return self._replace_findings(key, old, stored, source)
+            return self._revise(old, stored, source)
         if old is not None:
             self._keep_damaged(key, old)
         self.files.put(self.path_of(source), raw)
         self._save_quotes(source)
         return self.store.swap(self.partition, key, old, encode(_without_quotes(source)))
 
-    def _replace_findings(self, key: str, old: str | None, stored: Source, reading: Source) -> bool:
-        """Update a stored source's findings only. They count as learned today, so no past date is announced."""
-        if stored.parser > reading.parser or stored.findings == reading.findings:
+    def revise_source(self, source: Source) -> None:
+        """Apply a new reading to a source, if it is stored."""
+        old = self.store.get(self.partition, key := f"source#{source.id}")
+        if stored := self.opened(Source, key, old):
+            self._revise(old, stored, source)
+
+    def _revise(self, old: str | None, stored: Source, reading: Source) -> bool:
+        """Update a stored source from a new reading, and return whether it now says something else."""
+        new = replace(stored, label=stored.label or reading.label)
+        if _supersedes(reading, stored):
+            new = replace(new, dismissed=reading.dismissed, read_by=reading.read_by)
+            if (reading.findings, reading.doubt) != (stored.findings, stored.doubt):
+                self._save_quotes(reading)
+                # They count as learned today, so that no past date is announced.
+                new = replace(new, findings=reading.findings, doubt=reading.doubt, seen_on=reading.seen_on)
+                new = replace(new, parser=reading.parser)
+        if new == stored or not self.store.swap(
+            self.partition, f"source#{new.id}", old, encode(_without_quotes(new), old)
+        ):
             return False
-        self._save_quotes(reading)
-        new = replace(stored, findings=reading.findings, parser=reading.parser, seen_on=reading.seen_on)
-        return self.store.swap(self.partition, key, old, encode(_without_quotes(new), over=old))
+        return (new.findings, new.doubt, new.label) != (stored.findings, stored.doubt, stored.label)
 
     def _save_quotes(self, source: Source) -> None:
-        if any(finding.quotes for finding in source.findings):
-            quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in source.findings))
+        findings = source.findings or (source.doubt.guesses if source.doubt else ())
+        if any(finding.quotes for finding in findings):
+            quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in findings))
             self.store.put(self.partition, f"quotes#{source.id}", encode(quotes))
 
     def quotes(self, source: Source) -> list[Mapping[str, str]]:
@@ -156,5 +171,15 @@ class Account:
         self.damaged.discard(key)
 
 
+def _supersedes(reading: Source, stored: Source) -> bool:
+    """Whether a new reading replaces the stored one. A weaker reader's does not, and nor does one that is at a loss."""
+    is_weaker = reading.parser < stored.parser or (stored.read_by is Reader.LLM and reading.read_by is Reader.RULES)
+    return not is_weaker and bool(reading.findings or reading.dismissed or not stored.findings)
+
+
 def _without_quotes(source: Source) -> Source:
-    return replace(source, findings=tuple(replace(finding, quotes={}) for finding in source.findings))
+    def bare(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        return tuple(replace(finding, quotes={}) for finding in findings)
+
+    doubt = source.doubt and replace(source.doubt, guesses=bare(source.doubt.guesses))
+    return replace(source, findings=bare(source.findings), doubt=doubt)

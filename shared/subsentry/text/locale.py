@@ -28,6 +28,16 @@ DOLLARS = {
     "CAD": r"Canadian [Dd]ollars|\b(?:HST|QST|TVQ)(?: included|\b[^$]{0,20}\$)"
     r"|(?:Canada|ON|BC|AB|QC),? [A-Z]\d[A-Z] ?\d[A-Z]\d\b",
 }
+POSTAL_COUNTRIES = {
+    "AU": r"\b(?:NSW|VIC|QLD|TAS|ACT|SA|WA|NT),? \d{4}\b|\bABN:? \d\d",
+    "CA": r"\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|, (?:ON|BC|AB|QC|NS|MB|SK), Canada",
+    "NZ": r", New Zealand\b(?!,| and)",
+    "SG": r"\bSingapore \d{6}\b",
+    "MX": r"\bCDMX\b|, M[eé]xico\b(?!,| y| and)",
+    "AR": r", Argentina\b(?!,| y| and)",
+    "CL": r", Chile\b(?!,| y| and)",
+    "CO": r", Colombia\b(?!,| y| and)",
+}
 # An address may be the customer's, but these are the writer's own.
 BRITISH_ISSUER = r"(?:laws?\sof|[Rr]egistered\sin)\s(?:England|Scotland)|English\slaw"
 
@@ -42,13 +52,16 @@ class Locale:
     signs: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The currency of each bare sign (`$`, `¥`, `kr`) that the text itself settles."""
     home_currency: str | None = None
+    postal_country: str | None = None
+    """Of an address in the text. It counts for less than `country`: a firm may bill abroad in dollars."""
 
     def money(self, amount: Decimal, mark: str) -> Money:
         """Return an amount in the currency of `mark`, an ISO code or a bare sign."""
         users = currencies().shared.get(mark)
         if not users or mark in self.signs:
             return Money(amount, self.signs.get(mark, mark))
-        return Money(amount, self.home_currency if self.home_currency in users else users[0], assumed=True)
+        likely = (self.home_currency, currencies().of_country.get(self.postal_country or ""), users[0])
+        return Money(amount, next(code for code in likely if code and code in users), assumed=True)
 
 
 def locale_of(
@@ -60,8 +73,15 @@ def locale_of(
 ) -> Locale:
     """Infer a text's locale. `sender` is an address or a domain."""
     language = re.split("[-_]", language)[0].lower() if language else None
-    locale = Locale(language, _country_of(sender or ""), sent, home_currency=home_currency)
+    locale = Locale(
+        language, _country_of(sender or ""), sent, home_currency=home_currency, postal_country=_postal_country(text)
+    )
     return replace(locale, day_first=_day_first(text, locale), signs=_settled_signs(text, locale))
+
+
+def _postal_country(text: str) -> str | None:
+    found = [country for country, pattern in POSTAL_COUNTRIES.items() if "$" in text and re.search(pattern, text)]
+    return found[0] if len(found) == 1 and not re.search(US_ADDRESS, text) else None
 
 
 def _country_of(sender: str) -> str | None:
@@ -165,6 +185,8 @@ def customary_order(text: str, locale: Locale) -> bool | None:
         return True
     if locale.country:
         return None if locale.country in UNDECIDED_COUNTRIES else locale.country not in MONTH_FIRST_COUNTRIES
+    if locale.postal_country not in (None, *UNDECIDED_COUNTRIES):
+        return True
     if "£" in text and "$" not in text and re.search(BRITISH_ISSUER, text):
         return True
     is_american = re.search(US_ADDRESS, text) and re.search(r"(?<![A-RT-Z])\$", text) and not re.search("[€£₹]", text)

@@ -58,6 +58,9 @@ class Tone(Meaning):
     EDITORIAL = "tone.editorial"
     PITCH = "tone.pitch"
     ELSEWHERE = "tone.elsewhere"
+    INVITING = "tone.inviting"
+    OTHERS = "tone.others"
+    ORDERS = "tone.orders"
 
 
 class Topic(Meaning):
@@ -75,6 +78,7 @@ class Topic(Meaning):
     REMINDER = "topic.reminder"
     ANNIVERSARY = "topic.anniversary"
     ASIDE = "topic.aside"
+    CARD_STATEMENT = "topic.card_statement"
 
 
 class Renews(Meaning):

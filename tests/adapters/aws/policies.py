@@ -39,7 +39,7 @@ def _resource(value):
 
 def used(stack, function):
     variables = template()["Globals"]["Function"]["Environment"]["Variables"]
-    logical = {stack.environment[name]: value["Ref"] for name, value in variables.items()}
+    logical = {stack.environment[name]: value["Ref"] for name, value in variables.items() if "Ref" in value}
 
     def resource(service, params):
         if service == "ssm":

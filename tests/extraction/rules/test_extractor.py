@@ -21,7 +21,7 @@ def rows(text):
 def test_every_value_keeps_the_words_it_was_read_from(mail):
     (finding,) = extract(mail("Your receipt", RECEIPT))
     stated = {field.name for field in fields(finding) if getattr(finding, field.name)}
-    assert set(finding.quotes) == stated - {"quotes", "language"}
+    assert set(finding.quotes) == stated - {"quotes", "language", "read_by"}
     assert finding.quotes["price"] == "Total: $99.00"
 
 

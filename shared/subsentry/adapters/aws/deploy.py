@@ -33,6 +33,8 @@ class DeployOptions:
     schedule: str | None
     rule_set: str | None
     """What to do about another active rule set: `join` it, or `replace` it."""
+    llm: str | None = None
+    """A Bedrock model's id, or `off`."""
 
 
 def project_folder() -> Path:
@@ -47,7 +49,8 @@ def stack_parameters(options: DeployOptions, previous: dict[str, str], own_zone:
     zone = options.zone or previous.get("TimeZone") or own_zone
     check = datetime.combine(now.date(), time(Settings().check_hour), ZoneInfo(zone)).astimezone(UTC)
     chosen = {"MailDomain": options.domain, "AlarmEmail": options.alarm_email, "CheckSchedule": options.schedule}
-    return {"TimeZone": zone, "CheckTimeUtc": f"{check:%H:%M}"} | {key: value for key, value in chosen.items() if value}
+    parameters = {"TimeZone": zone, "CheckTimeUtc": f"{check:%H:%M}"} | {k: v for k, v in chosen.items() if v}
+    return parameters | ({"LanguageModel": "" if options.llm == "off" else options.llm} if options.llm else {})
 
 
 def sam_commands(stack: str, region: str, parameters: dict[str, str]) -> list[list[str]]:
@@ -78,6 +81,8 @@ class Deployment:
         self.say(f"Deploying @{telegram.username()} as stack “{operator.stack}” in {operator.region}.")
         parameters = stack_parameters(self.options, previous, own_zone, now)
         parameters |= self._mail_parameters(previous)
+        if model := parameters.get("LanguageModel"):
+            self.say(operator.try_model(model))  # The first call to some models needs the operator's own rights.
 
         webhook_secret = operator.secret("webhook-secret") or secrets.token_urlsafe(32)
         operator.store_secret("bot-token", token.strip())
@@ -136,6 +141,10 @@ class Deployment:
             self.say(f"\nAlarms go to {address}, once you confirm the mail from AWS.")
         else:
             self.say("\nNobody will hear of a missed check. Deploy again with --alarm-email.")
+        if not deployed.parameters.get("LanguageModel"):
+            self.say(
+                "\nFor a language model to read unusual mail and pictures, deploy with --llm us.amazon.nova-lite-v1:0."
+            )
         users = self.operator.users(deployed)
         owner = users.owner()
         if owner.profile.chat is None:

@@ -42,10 +42,12 @@ class Doctor:
 
     def examine(self) -> Iterator[tuple[str, bool, str]]:
         mail = {"DNS": self._dns, "SES identity": self._identity, "Rule set": self._rule_set}
+        model = self.deployed.parameters.get("LanguageModel")
         tests: dict[str, Callable[[], str]] = {
             "Stack": self._stack,
             **(mail if self.deployed.domain else {"Mail": lambda: "No domain: trials and uploads only."}),
             "Webhook": self._webhook,
+            **({"Model": partial(self.operator.try_model, model)} if model else {}),
             "Last check": self._last_check,
             "Dead letters": self._dead_letters,
             "Alarms": self._alarms,

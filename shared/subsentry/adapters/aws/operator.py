@@ -13,6 +13,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from subsentry.adapters.aws.dynamodb import DynamoStore
 from subsentry.adapters.aws.errors import code_of
 from subsentry.adapters.aws.s3 import S3Files
+from subsentry.adapters.llm.bedrock import Bedrock
+from subsentry.extraction.llm.ports import LlmError
 from subsentry.jobs.ports import Rejected
 from subsentry.model import TryAgain
 from subsentry.storage.users import Users
@@ -54,7 +56,7 @@ class Operator:
         if not session.region_name:
             raise Problem("No AWS region is set. Pass --region, or set AWS_DEFAULT_REGION.")
         self.stack, self.region = stack, str(session.region_name)
-        self.client = cache(session.client)
+        self._session, self.client = session, cache(session.client)
 
     def deployed(self) -> Deployed | None:
         try:
@@ -96,6 +98,20 @@ class Operator:
         if self.secret(name) != value:
             path = f"/{self.stack}/{name}"
             self.client("ssm").put_parameter(Name=path, Value=value, Type="SecureString", Overwrite=True)
+
+    def model(self, name: str) -> Bedrock:
+        return Bedrock(name, self._session)
+
+    def try_model(self, name: str) -> str:
+        """Have a Bedrock model read one made-up line, with the operator's own rights."""
+        from subsentry.extraction.llm.prompt import prompt_of  # It loads the mail parser.
+
+        prompt = prompt_of("Subject: Your receipt\n\nAcme Music: 9.99 USD a month, paid today.")
+        try:
+            prompt.check(self.model(name).complete(prompt))
+        except LlmError as error:
+            raise Problem(f"{name} failed: {error}. Check its id, and its access in the Bedrock console.") from None
+        return f"{name} answers."
 
     def active_rule_set(self) -> tuple[str | None, list[dict[str, Any]]]:
         """Return the active SES rule set's name and rules. An account has one for each region, or none."""

@@ -14,6 +14,7 @@ from botocore.config import Config
 from subsentry.adapters.aws.dynamodb import DynamoStore
 from subsentry.adapters.aws.s3 import S3Files
 from subsentry.adapters.aws.sqs import send_all
+from subsentry.adapters.llm import llm_from_environment
 from subsentry.adapters.telegram import telegram_at
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.links import source_links
@@ -37,6 +38,7 @@ class DeployedStack:
         store = DynamoStore(self._client("dynamodb"), os.environ["TABLE_NAME"])
         files = S3Files(lambda: self._client("s3"), os.environ["BUCKET_NAME"])
         self._users = Users(store, files, os.environ["DEFAULT_TIME_ZONE"])
+        self._llm = llm_from_environment()
 
     def app(self, base_url: str | None = None) -> App:
         base_url, owner = base_url or os.environ.get("BASE_URL"), os.environ.get("OWNER_TELEGRAM_ID")
@@ -52,6 +54,7 @@ class DeployedStack:
             daily_check_at=time.fromisoformat(os.environ["CHECK_TIME_UTC"]) if daily else None,
             confidential_store=f"s3://{os.environ['BUCKET_NAME']}",
             owner_chat=int(owner) if owner else None,
+            llm=self._llm,
         )
 
     def webhook_secret(self) -> str:

@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 
 from subsentry.adapters.local.folder import Folder, make_private_folder
 from subsentry.adapters.local.sqlite import SqliteStore
+from subsentry.model import Source
+from subsentry.storage.account import Account
 from subsentry.storage.users import Users
 
 # Every command opens the home, and few need the bot.
@@ -33,10 +35,15 @@ def open_home(home: Path, zone: str | None = None) -> Users:
 
 def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[], datetime]) -> "App":
     """Build an app whose workbooks link to the files on this machine, since mail never passes through Telegram."""
+    from subsentry.adapters.llm import llm_from_environment
     from subsentry.jobs.app import App
 
     root = home.resolve()
-    return App(users, messenger, now, lambda account: lambda source: (root / account.path_of(source)).as_uri())
+
+    def links(account: Account) -> Callable[[Source], str]:
+        return lambda source: (root / account.path_of(source)).as_uri()
+
+    return App(users, messenger, now, links, llm=llm_from_environment())
 
 
 def telegram_from_environment() -> "Telegram | None":

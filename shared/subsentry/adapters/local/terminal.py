@@ -17,7 +17,8 @@ class Terminal:
         for position, block in enumerate(blocks):
             if position and (block.table or not block.joined):
                 print()
-            for line in _markdown(block.table) if block.table else ("".join(map(_text, line)) for line in block.lines):
+            lines = ("".join(map(_text, line)) for line in (*block.lines, *block.typed))
+            for line in _markdown(block.table) if block.table else lines:
                 print(line)
         sys.stdout.flush()  # A closed pipe must fail before anything is marked as sent.
         if sent:

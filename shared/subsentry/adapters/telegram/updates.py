@@ -32,6 +32,10 @@ def _message(number: str, message: dict[str, object]) -> Update | None:
 
 
 def _upload(message: dict[str, object]) -> Upload | None:
+    if sizes := _at(message, list, "photo"):
+        largest = max(sizes, key=lambda size: (_at(size, int, "width") or 0) * (_at(size, int, "height") or 0))
+        file_id = _text(largest, "file_id")
+        return Upload(file_id, "photo.jpeg", _at(largest, int, "file_size") or 0) if file_id else None
     file_id = _text(message, "document", "file_id")
     # A GIF carries a document too, for the sake of old bots.
     if not file_id or "animation" in message:

@@ -152,5 +152,6 @@ def undo(turn: Turn, reply: Reply) -> None:
     references = [decision.row for decision in turn.ledger.decisions if decision.turn == last and decision.row]
     names = [row.name for reference in references if (row := turn.ledger.find(reference))]
     after = turn.ledger_after(reply)
+    names = names or [item.guess.service for item in after.unsure if item.reference in references]
     rows = [row for reference in references[:1] if (row := after.find(reference))]
     reply.say(_("Undone: the last change to {services}.", services=names), *(describe(row, reply) for row in rows))

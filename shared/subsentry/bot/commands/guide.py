@@ -6,7 +6,7 @@ from subsentry.bot.parsing.options import OPTIONS, changed, option_named
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.i18n.translator import LANGUAGES, translator_for
-from subsentry.model import _
+from subsentry.model import Phrase, _
 
 EXAMPLE = _("trial: Netflix, 14 days")
 MENU = {
@@ -14,6 +14,7 @@ MENU = {
     Command.TRIALS: _("Your trials"),
     Command.CHECK: _("Upcoming bills"),
     Command.LIST: _("All subscriptions, with totals"),
+    Command.REVIEW: _("Questions for you"),
     Command.CANCEL: _("How to cancel"),
     Command.REPORT: _("The workbook and drafts"),
     Command.CALENDAR: _("Renewals for your calendar"),
@@ -76,6 +77,14 @@ def other_language(reply: Reply) -> None:
     reply.say(_("I speak {languages}, so I'll answer in English.", languages=list(LANGUAGES.values())))
 
 
+def llm_notice(name: str) -> Phrase:
+    return _(
+        "A language model ({name}) helps to read billing mail and pictures, so they are sent to it. "
+        "To stop that: /settings llm off",
+        name=name,
+    )
+
+
 def timezone(turn: Turn, reply: Reply, text: str) -> None:
     if text:
         change(turn, reply, "timezone", text)
@@ -133,9 +142,11 @@ def status(turn: Turn, reply: Reply) -> None:
         _("Last check: {when}", when=when),
         _("Last forwarded mail: {when}", when=profile.last_mail or never),
         _("Tracked: {count}", count=sum(row.running for row in turn.ledger.rows)),
+        turn.ledger.unsure and _("Open questions: {count}. See /review.", count=len(turn.ledger.unsure)),
         _check_time(turn, reply),
     )
-    unread = sorted((source for source in turn.ledger.sources if not source.findings), key=lambda s: s.first_seen)
+    unread = [source for source in turn.ledger.sources if not (source.findings or source.dismissed)]
+    unread.sort(key=lambda source: source.first_seen)
     if unread:
         title = _("Mail that looks like billing, but that I could not read: {count}", count=len(unread))
         reply.say(reply.bold(title), *(["• ", s.date or s.seen_on, " — ", s.title] for s in unread[-MAX_UNREAD:]))

@@ -4,21 +4,30 @@ from collections.abc import Iterator, Sequence
 
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Target
-from subsentry.bot.messages.views import describe, what_it_says
+from subsentry.bot.messages.questions import ask_about
+from subsentry.bot.messages.views import describe
 from subsentry.bot.messages.warnings import Warnings
 from subsentry.bot.reply import Reply
 from subsentry.ledger.build import Ledger
+from subsentry.ledger.doubts import Unsure
 from subsentry.model import Kind, Phrase, Source, State, Subscription, _, _n
 from subsentry.reports.summary import Summary
+from subsentry.reports.wording import what_it_says
 
 MAX_LISTED = 30
 MAX_ON_A_RECEIPT = 5
 MAX_PROBLEMS = 10
+MAX_QUESTIONS = 3
 
 
-def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], problems: Sequence[Phrase]) -> None:
-    """Say what was read, or why nothing was. Whoever sends something by hand always gets an answer."""
-    rows = _rows_with(ledger, read)
+def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], problems: Sequence[Phrase]) -> list[Unsure]:
+    """Say what was read, or why nothing was, and return the unsure mail that it asked about.
+
+    Whoever sends something by hand always gets an answer.
+    """
+    ids = {source.id for source in read}
+    read = [source for source in ledger.sources if source.id in ids] if len(read) == 1 and read[0].doubt else read
+    rows, unsure = _rows_with(ledger, read), _to_ask_about(ledger, read)
     if len(read) > 1 or len(rows) > MAX_ON_A_RECEIPT:
         reply.say(
             _n("Read {n} document.", "Read {n} documents.", len(read)),
@@ -30,12 +39,23 @@ def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], prob
     elif read and rows:
         for row in rows:
             finding = next(item.finding for item in ledger.evidence_for(row) if item.source.id == read[0].id)
-            _say_row(reply, row, _("Read: {what}.", what=what_it_says(finding, reply)), len(rows) > 1)
-    elif read and not problems:
+            _say_row(reply, row, _("Read: {what}.", what=what_it_says(finding, reply.tr)), len(rows) > 1)
+    elif read and not problems and not unsure:
         reply.say(_why_nothing(read[0], reply))
     if problems:
         reply.say(*(["⚠️ ", problem] for problem in problems[:MAX_PROBLEMS]))
     _ask_about_lapsed(reply, ledger, rows, read)
+    for item in unsure:
+        ask_about(reply, item)
+    return unsure
+
+
+def _to_ask_about(ledger: Ledger, read: Sequence[Source]) -> list[Unsure]:
+    """Return the open questions in a batch. One unsure mail that was sent alone is asked about however old it is."""
+    if len(read) == 1 and read[0].doubt:
+        return [Unsure(read[0], read[0].doubt)]
+    ids = {source.id for source in read}
+    return [item for item in ledger.unsure if item.source.id in ids][:MAX_QUESTIONS]
 
 
 def news_in(reply: Reply, ledger: Ledger, read: Sequence[Source]) -> None:
@@ -89,7 +109,7 @@ def _why_nothing(source: Source, reply: Reply) -> Phrase:
     if not source.findings:
         return _("I found nothing about a subscription in that. You can type it instead; see /help.")
     finding = source.findings[0]
-    what = f"{finding.service}: {what_it_says(finding, reply)}"
+    what = f"{finding.service}: {what_it_says(finding, reply.tr)}"
     if finding.recurring is False:
         return _("Read: {what}. It looks like a one-off, so I'm not tracking it.", what=what)
     if finding.kind is Kind.CHARGE and finding.recurring is None:

@@ -12,7 +12,7 @@ from subsentry.bot.turn import Turn
 from subsentry.catalogue.rates import convert
 from subsentry.ledger.alerts import RENEWAL_DAYS
 from subsentry.ledger.grouping.evidence import Evidence
-from subsentry.model import MONTH, Finding, Kind, Money, Phrase, State, Status, Subscription, Table, _, _n
+from subsentry.model import MONTH, Money, Phrase, State, Status, Subscription, Table, _, _n
 from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
 
@@ -22,17 +22,6 @@ MAX_EVIDENCE = 6
 MAX_QUOTED = 2
 QUOTED = ("price", "period", "next_date", "term", "notice")
 ICONS = {Status.WASTE: "🔴", Status.REVIEW: "🟡", Status.KEEP: "🟢", Status.LAPSED: "⚪"}
-KINDS = {
-    Kind.CHARGE: _("charge"),
-    Kind.RENEWAL_NOTICE: _("renewal notice"),
-    Kind.TRIAL: _("free trial"),
-    Kind.PRICE_CHANGE: _("price change"),
-    Kind.CANCELLATION: _("cancellation"),
-    Kind.REFUND: _("refund"),
-    Kind.PAYMENT_FAILED: _("failed payment"),
-    Kind.CONTRACT: _("contract"),
-    Kind.ENTRY: _("added by you"),
-}
 NOTHING_YET = _("No subscriptions yet. Send me a receipt as a file or as text, or see /address to connect your mail.")
 
 
@@ -48,11 +37,6 @@ def describe(row: Subscription, reply: Reply) -> list[object]:
     cost = wording.cost(row, tr) if row.price or row.period else None
     deadline = row.needs_notice and _("notice by {day}", day=row.renewal.cancel_by)
     return [reply.bold(row.name), " — ", tr([part for part in (cost, then, deadline) if part])]
-
-
-def what_it_says(finding: Finding, reply: Reply) -> str:
-    period = reply.tr.cadence(finding.period) if finding.period else None
-    return reply.tr([part for part in (KINDS[finding.kind], finding.price, period) if part])
 
 
 def trials(turn: Turn, reply: Reply) -> None:
@@ -172,7 +156,7 @@ def why(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     # The document that gives the date comes first, though a contract is older than all its bills.
     ranked = sorted(evidence, key=lambda item: item.source.id == row.source.id)[::-1]
     for position, item in enumerate(ranked[:MAX_EVIDENCE]):
-        said = ["• ", reply.bold(item.day), " — ", what_it_says(item.finding, reply)]
+        said = ["• ", reply.bold(item.day), " — ", wording.what_it_says(item.finding, reply.tr)]
         reply.say(said, item.source.title, *(_quotes(turn, item) if position < MAX_QUOTED else ()))
     if len(evidence) > MAX_EVIDENCE:
         reply.say(_("Earlier documents: {count}.", count=len(evidence) - MAX_EVIDENCE))

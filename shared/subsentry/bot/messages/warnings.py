@@ -6,6 +6,7 @@ from itertools import groupby
 
 from subsentry.bot.intents import Command, Terms
 from subsentry.bot.memory import Press, Question, Target
+from subsentry.bot.messages.questions import ask_about
 from subsentry.bot.reply import Reply
 from subsentry.ledger.alerts import Alert
 from subsentry.model import Block, Button, Phrase, Settings, Span, Subscription, Topic, _, _n
@@ -121,11 +122,8 @@ class Warnings:
         if alert.topic is Topic.SILENCE:
             text = _("No mail has reached me since {day}. Is forwarding still on? See /address.", day=alert.day)
             return self.reply.say(["📭 ", text])
-        if finding := alert.finding:
-            terms = Terms(finding.service, start=alert.day, price=finding.price, period=finding.period)
-            self.reply.question = Question(Command.TRIAL, terms)
-            text = _("a mail of {day} tells of a free trial, but not its end. How long is it?", day=alert.day)
-            return self.reply.say(self._about(finding.service, text))
+        if alert.unsure:
+            return ask_about(self.reply, alert.unsure)
         assert alert.row
         ask = {Topic.LAPSED: self._still_paying, Topic.RECHARGE: self._recharge, Topic.CANCELLATION: self._confirm}
         return ask[alert.topic](alert.row) if alert.topic in ask else ask_for_plan(self.reply, alert.row)

@@ -16,6 +16,7 @@ from subsentry.text.locale import Locale
 from subsentry.text.zones import find_zone
 
 NOTHING = frozenset({"", "-", "none", "off", "default"})
+SWITCH = {"on": True, "yes": True, "off": False, "no": False, "none": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,8 @@ class Option:
 
     def shown(self, settings: Settings, tr: Translator) -> str:
         value = getattr(settings, self.field)
+        if isinstance(value, bool):
+            return "on" if value else "off"
         return "-" if value in (None, ()) else tr(value)
 
 
@@ -89,6 +92,12 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word.strip() for word in re.split("[,;、]", text) if word.strip()))
 
 
+def _switch(text: str) -> bool:
+    if text.lower() not in SWITCH:
+        raise Refusal(_("“{text}” is neither on nor off.", text=text))
+    return SWITCH[text.lower()]
+
+
 OPTIONS = {
     "timezone": Option("timezone", _("Whose date counts as today"), _zone),
     "hour": Option("check_hour", _("The hour of the daily check"), _hour),
@@ -100,6 +109,7 @@ OPTIONS = {
     "review": Option("review_above", _("A yearly cost over this is marked for review"), _amount),
     "ignore": Option("ignore", _("Services and senders to leave out"), _words),
     "words": Option("billing_words", _("Extra words that mark billing mail"), _words),
+    "llm": Option("use_llm", _("Whether a language model, if one is set up, may read your mail"), _switch),
 }
 
 
@@ -112,5 +122,6 @@ def option_named(name: str) -> Option:
 def changed(settings: Settings, name: str, text: str) -> Settings:
     """Return the settings with one changed. `none` puts it back to its default."""
     option, text = option_named(name), unicodedata.normalize("NFKC", text).strip()
-    value: Any = getattr(Settings(), option.field) if text.lower() in NOTHING else option.parse(text)
+    resets = text.lower() in NOTHING and not (option.parse is _switch and text.lower() in SWITCH)
+    value: Any = getattr(Settings(), option.field) if resets else option.parse(text)
     return replace(settings, **{option.field: value})

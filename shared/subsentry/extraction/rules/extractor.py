@@ -1,14 +1,14 @@
 """Reads a document's body and attachments, and puts its findings together."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from subsentry.catalogue.platforms import Platform, find_platform
-from subsentry.catalogue.services import Service, find_service
+from subsentry.catalogue.services import find_service
 from subsentry.extraction.extractor import Extraction, Reason
 from subsentry.extraction.rules.facts import Facts
 from subsentry.extraction.rules.fields import references
+from subsentry.extraction.rules.guess import guess_at
 from subsentry.extraction.rules.page.layout import Page, lay_out
 from subsentry.extraction.rules.page.passage import Quoted
 from subsentry.extraction.rules.page_reader import PageReader
@@ -18,17 +18,16 @@ from subsentry.extraction.rules.stores.patreon import read_patreon
 from subsentry.extraction.rules.vendor import contacts
 from subsentry.extraction.rules.vendor.names import is_hearsay, is_passed_on, third_party, vendor_of
 from subsentry.extraction.rules.vendor.senders import is_a_person
-from subsentry.model import Finding, Kind
+from subsentry.extraction.validator import named
+from subsentry.model import Doubt, Finding, Kind
 from subsentry.reading.document import Document
-from subsentry.text.meanings import Name, Tone
-from subsentry.text.names import without_legal_form
+from subsentry.text.meanings import Event, Name, Tone
 
 LAYOUTS: dict[str | None, Callable[[PageReader, Facts], list[Facts]]] = {
     "apple": read_apple,
     "google_play": read_google_play,
     "patreon": read_patreon,
 }
-_TAGLINE = re.compile(r":\s|\s[-–—|]\s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,28 +35,61 @@ class RuleExtractor:
     home_currency: str | None = None
 
     def extract(self, document: Document) -> Extraction:
-        """Read one finding for each subscription that the document reports on."""
+        """Read one finding for each subscription that the document reports on, or else guess at one."""
         body = PageReader(lay_out(document, document.rows, self.home_currency))
-        if body.refuses():
+        if body.cues.rules_out(body.total):
             return Extraction(reason=Reason.OTHER_TOPIC)
+        if body.refuses():
+            return _guessed(body, Reason.PROMOTION)
         attached = (PageReader(lay_out(document, each.rows, self.home_currency)) for each in document.attachments)
         reader, facts = _best_reading(body, attached)
         if not facts:
-            return Extraction(reason=Reason.NOT_UNDERSTOOD)
+            return _guessed(body, Reason.NOT_UNDERSTOOD)
+        if reader is body:
+            facts = _second_look(body, facts)
         via, facts = _with_vendor(facts, body.page, reader.page)
         if not via and not reader.lists_a_total and _is_only_talk(reader, facts):
             return Extraction(reason=Reason.OTHER_TOPIC)
-        layout = LAYOUTS.get(via.layout if via else None)
-        items = layout(reader, facts) if layout else [facts]
-        findings = tuple(finding for item in items if (finding := _finding(item, via, reader.page.language)))
-        return Extraction(findings, None if findings else Reason.NOT_UNDERSTOOD)
+        findings = _findings(facts, via, reader)
+        return Extraction(findings) if findings else _guessed(body, Reason.NOT_UNDERSTOOD)
+
+
+def finding_from(facts: Facts, page: Page) -> Finding | None:
+    """Make a finding of another reader's facts. The platform, references, links and addresses are read by the rules."""
+    via, facts = _with_vendor(facts.completed_by(_with_references(facts, page)), page, page)
+    return named(_finding(facts, via, page.language)) if facts.service else None
+
+
+def _second_look(reader: PageReader, facts: Facts) -> Facts:
+    """Prefer a sure guess at a price rise to a bill or a reminder that has no total: rises are told gently."""
+    if facts.kind.value not in (Kind.CHARGE, Kind.RENEWAL_NOTICE) or reader.total or reader.cues.strength(Event.PAID):
+        return facts
+    guess = None if reader.cues.suggests(Event.RENEWAL) else guess_at(reader, is_advert_like=False)
+    is_rise = guess and guess.is_sure and guess.facts.kind.value is Kind.PRICE_CHANGE
+    return _with_references(guess.facts, reader.page) if guess and is_rise else facts
+
+
+def _guessed(reader: PageReader, reason: Reason) -> Extraction:
+    """Read a page on which no listed phrase settled anything. Unless its values are telling, it is only unsure."""
+    guess = guess_at(reader, is_advert_like=reason is Reason.PROMOTION)
+    if guess is None:
+        return Extraction(reason=reason)
+    via, facts = _with_vendor(_with_references(guess.facts, reader.page), reader.page, reader.page)
+    if not via and _is_only_talk(reader, facts):
+        return Extraction(reason=Reason.OTHER_TOPIC)
+    if guess.is_sure and (findings := _findings(facts, via, reader)):
+        return Extraction(findings)
+    document = reader.page.document
+    name = facts.service or Quoted(document.sender_name or document.sender or document.subject or document.name, "")
+    finding = named(_finding(replace(facts, service=name), via, reader.page.language))
+    return Extraction((), Reason.NOT_UNDERSTOOD, Doubt.about([finding]))
 
 
 def _best_reading(body: PageReader, attachments: Iterable[PageReader]) -> tuple[PageReader, Facts | None]:
     """Combine the facts of the body and the attachments, and return them with the page that leads."""
     reader, facts = body, _read(body)
     for attached in attachments:
-        more = None if attached.refuses() else _read(attached)
+        more = None if attached.cues.rules_out(attached.total) or attached.refuses() else _read(attached)
         if more and _replaces(more, facts):
             reader, facts = attached, more
         elif more and facts:
@@ -75,7 +107,7 @@ def _with_vendor(facts: Facts, body: Page, page: Page) -> tuple[Platform | None,
     if via and via.layout == "marketplace":
         resold = third_party(page, via)
         via = via if resold else None
-    facts = replace(facts, service=resold or vendor_of(page, via, kind))
+    facts = replace(facts, service=facts.service or resold or vendor_of(page, via, kind))
     if document.failed_dmarc or is_passed_on(page, kind):
         return via, facts
     # A platform's address does not reach the vendor.
@@ -94,8 +126,12 @@ def _is_only_talk(reader: PageReader, facts: Facts) -> bool:
 
 
 def _read(reader: PageReader) -> Facts | None:
-    facts, page = reader.facts(), reader.page
-    return facts and replace(
+    facts = reader.facts()
+    return facts and _with_references(facts, reader.page)
+
+
+def _with_references(facts: Facts, page: Page) -> Facts:
+    return replace(
         facts,
         plan=references.plan(page),
         account=references.account(page),
@@ -112,23 +148,13 @@ def _replaces(attached: Facts, body: Facts | None) -> bool:
     return body is None
 
 
-def _finding(facts: Facts, via: Platform | None, language: str) -> Finding | None:
-    named = facts.service
-    if named is None:
-        return None
-    name = without_legal_form(_TAGLINE.split(named.value, maxsplit=1)[0].strip("®©")) or named.value
-    known = _catalogued(name, facts.plan.value if facts.plan else None) or find_service(named.value)
-    read = replace(facts, service=Quoted(known.name if known and name.isascii() else name, named.words)).known
-    return Finding(
-        **{field: quoted.value for field, quoted in read.items()},
-        catalogue_id=known.id if known else None,
-        via=via.name if via else None,
-        language=language,
-        quotes={field: quoted.words for field, quoted in read.items()},
-    )
+def _findings(facts: Facts, via: Platform | None, reader: PageReader) -> tuple[Finding, ...]:
+    layout = LAYOUTS.get(via.layout if via else None)
+    items = layout(reader, facts) if layout else [facts]
+    return tuple(named(_finding(item, via, reader.page.language)) for item in items if item.service)
 
 
-def _catalogued(name: str, plan: str | None) -> Service | None:
-    """Look a service up by plan (`YouTube Premium`), by name, or without its maker (`Claude by Anthropic`)."""
-    by_plan = find_service(plan) if plan and plan.startswith(name) else None
-    return by_plan or find_service(name) or find_service(name.partition(" by ")[0])
+def _finding(facts: Facts, via: Platform | None, language: str) -> Finding:
+    values = {field: quoted.value for field, quoted in facts.known.items()}
+    quotes = {field: quoted.words for field, quoted in facts.known.items()}
+    return Finding(**values, via=via.name if via else None, language=language, quotes=quotes)

@@ -13,7 +13,7 @@ from subsentry.extraction.rules.fields.recurrence import recurrence
 from subsentry.extraction.rules.fields.terms import Terms, auto_renewal
 from subsentry.extraction.rules.page.labels import first, labelled
 from subsentry.extraction.rules.page.layout import Page
-from subsentry.extraction.rules.page.passage import MAX_HEADING_LENGTH, Place, Quoted
+from subsentry.extraction.rules.page.passage import MAX_HEADING_LENGTH, Passage, Place, Quoted
 from subsentry.model import Kind, Money, Period
 from subsentry.text.meanings import Day, Event, Name, Price, Tone, Topic
 
@@ -24,7 +24,7 @@ class PageReader:
         self.cues = Cues(page)
         self.prices = Prices(page)
         self._stated_total = self.prices.stated_total()
-        self._total = self._stated_total.value if self._stated_total else None
+        self.total = self._stated_total.value if self._stated_total else None
 
     # Most pages are refused before any of these is needed.
 
@@ -50,7 +50,7 @@ class PageReader:
 
     @property
     def has_total(self) -> bool:
-        return self._total is not None
+        return self.total is not None
 
     @property
     def lists_a_total(self) -> bool:
@@ -58,13 +58,14 @@ class PageReader:
         return self._stated_total is not None and len(self._stated_total.words) <= MAX_HEADING_LENGTH
 
     def refuses(self) -> bool:
-        return self.cues.refuse(self._total)
+        return self.cues.refuse(self.total)
 
     def facts(self) -> Facts | None:
         """Return the facts of the likeliest kind that the values bear out, or None if the page reports no event."""
         return next(filter(None, map(self._facts_of, self._kinds())), None)
 
-    def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
+    def read_as(self, kind: Quoted[Kind]) -> Facts:
+        """Read the values that a mail of this kind would have."""
         read = {
             Kind.CHARGE: self._charge,
             Kind.RENEWAL_NOTICE: self._renewal_notice,
@@ -76,11 +77,13 @@ class PageReader:
             Kind.CONTRACT: self._contract,
         }[kind.value]
         facts = read(Facts(kind, date=self._sent, auto_renews=auto_renewal(self.page)))
-        recurring = self._recurring(kind, facts)
-        facts = replace(facts, recurring=recurring)
-        if recurring and not recurring.value:
+        return replace(facts, recurring=self._recurring(kind, facts))
+
+    def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
+        facts = self.read_as(kind)
+        if facts.recurring and not facts.recurring.value:
             return replace(facts, period=None) if kind.value is Kind.CHARGE and facts.price else None
-        is_own = self._total is not None or self.cues.is_personal(kind.value)
+        is_own = self.total is not None or self.cues.is_personal(kind.value)
         return facts if is_own and self._holds(kind.value, facts) else None
 
     def _holds(self, kind: Kind, facts: Facts) -> bool:
@@ -120,7 +123,7 @@ class PageReader:
         cues, price = self.cues, facts.price
         if cues.leads(Event.ISSUED) or (cues.leads(Event.PAID) and facts.recurring):
             return True
-        if self._total or cues.leads(Event.PAID) or cues.in_subject(Event.BILL):
+        if self.total or cues.leads(Event.PAID) or cues.in_subject(Event.BILL):
             return bool(price or facts.next_date)
         if cues.suggests(Event.PAID) and price and facts.recurring and facts.recurring.value:
             return True
@@ -132,9 +135,9 @@ class PageReader:
     def _kinds(self) -> list[Quoted[Kind]]:
         if self._is_contract():
             return [self.cues.quote(Kind.CONTRACT, Event.CONTRACT)]
-        kinds = self.cues.kinds(self._total)
+        kinds = self.cues.kinds(self.total)
         paid = self.prices.total()
-        costs_nothing = not (paid and paid.value.amount) if self._total or self.cues.strength(Event.PAID) else True
+        costs_nothing = not (paid and paid.value.amount) if self.total or self.cues.strength(Event.PAID) else True
         if kinds and kinds[0].value is Kind.CHARGE and costs_nothing:
             return [self._trial_signed_up() or kinds[0], *kinds[1:2]]
         if not kinds and self._stated_total and self.lists_a_total:
@@ -155,12 +158,12 @@ class PageReader:
         others = (Event.PAID, Event.FAILURE, Event.CANCELLATION, Event.REFUND, Event.PRICE_CHANGE, Event.TRIAL)
         if cues.in_subject(*others):
             return False
-        if not cues.heads(Event.CONTRACT) and self._total and (cues.leads(Event.BILL) or cues.leads(Event.PAID)):
+        if not cues.heads(Event.CONTRACT) and self.total and (cues.leads(Event.BILL) or cues.leads(Event.PAID)):
             return False
         return bool(cues.strength(Event.CONTRACT)) and self.terms.count() >= (1 if cues.heads(Event.CONTRACT) else 2)
 
     def _charge(self, facts: Facts) -> Facts:
-        price, charged = self.prices.total(self.cues.passage_of(Kind.CHARGE)), self.dates.charged()
+        price, charged = self.prices.total(self._told(facts)), self.dates.charged()
         later = charged.value + ONE_DAY if charged else None
         announced = self.prices.announced()
         if price is None and (self.cues.strength(Event.SIGNUP) or self.cues.in_subject(Event.PAID)):
@@ -194,7 +197,7 @@ class PageReader:
     def _renewal_notice(self, facts: Facts) -> Facts:
         day = self.dates.ahead(self._today, Day.NEXT, Day.END, Day.DUE, Day.START, Day.TRIAL_END)
         day = day or self._unlabelled_day(Kind.RENEWAL_NOTICE)
-        facts = self._priced(facts, self.prices.coming(self.cues.passage_of(Kind.RENEWAL_NOTICE)))
+        facts = self._priced(facts, self.prices.coming(self._told(facts)))
         return replace(facts, next_date=day, notice=self.terms.notice, term=self._longer_term(facts.period))
 
     def _longer_term(self, period: Quoted[Period] | None) -> Quoted[Period] | None:
@@ -206,7 +209,7 @@ class PageReader:
         return self.dates.only_one_ahead(self._today) or self.dates.told_in(self._today, self.cues.passages_of(kind))
 
     def _trial(self, facts: Facts) -> Facts:
-        facts = self._priced(facts, self.prices.after_trial(self.cues.passage_of(Kind.TRIAL)))
+        facts = self._priced(facts, self.prices.after_trial(self._told(facts)))
         return replace(facts, next_date=self._trial_end())
 
     def _trial_end(self) -> Quoted[date] | None:
@@ -222,23 +225,28 @@ class PageReader:
 
     def _price_change(self, facts: Facts) -> Facts:
         day = self.dates.ahead(self._today, Day.START, Day.NEXT) or self._unlabelled_day(Kind.PRICE_CHANGE)
-        facts = self._priced(facts, self.prices.new(self.cues.passage_of(Kind.PRICE_CHANGE)))
+        facts = self._priced(facts, self.prices.new(self._told(facts)))
         return replace(facts, old_price=self.prices.old(), next_date=day, term=self._longer_term(facts.period))
 
     def _cancellation(self, facts: Facts) -> Facts:
         day = self.dates.ahead(self._today, Day.END, Day.LAST_DAY, Day.TRIAL_END, Day.START)
-        return replace(facts, next_date=day or self._unlabelled_day(Kind.CANCELLATION), auto_renews=None)
+        day = day or self._unlabelled_day(Kind.CANCELLATION)
+        return replace(facts, next_date=day, period=self.periods.billing(None), auto_renews=None)
 
     def _refund(self, facts: Facts) -> Facts:
         return replace(
             facts,
             price=self.prices.refunded(self.cues.passage_of(Kind.REFUND)),
+            period=self.periods.billing(None),
             date=self.dates.refunded(),
             final=self.page.stating(Event.CANCELLATION, Place.OPENING),
         )
 
     def _failure(self, facts: Facts) -> Facts:
-        return self._priced(facts, self.prices.total(self.cues.passage_of(Kind.PAYMENT_FAILED)) or self.prices.coming())
+        facts = self._priced(
+            facts, self.prices.total(self.cues.passage_of(Kind.PAYMENT_FAILED)) or self.prices.coming()
+        )
+        return replace(facts, date=self.dates.attempted(self.cues.passages_of(Kind.PAYMENT_FAILED)))
 
     def _contract(self, facts: Facts) -> Facts:
         price, terms = self.prices.fee(), self.terms
@@ -257,16 +265,28 @@ class PageReader:
     def _priced(self, facts: Facts, price: Quoted[Money] | None) -> Facts:
         """Add a price and its period to the facts. `$2 a month, billed annually` is not what a renewal costs."""
         period = self.periods.billing(price.value if price else None)
-        if price and period and price.value != self._total:
+        if price and period and price.value != self.total:
             rates = {period_beside(c) for c in self.prices.all if c.value == price.value}
             if None not in rates and period.value not in rates:
                 price = self.prices.for_period(period.value, price.value, rates)
         return replace(facts, price=price, period=period)
 
     def _recurring(self, kind: Quoted[Kind], facts: Facts) -> Quoted[bool] | None:
+        if kind.value is Kind.PAYMENT_FAILED and (at_stake := self._plan_at_stake()):
+            return at_stake
         if kind.value in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
             schedule = facts.next_date or next(iter(self.dates.cycles()), None)
             return Quoted(True, schedule.words) if schedule else recurrence(self.page, self.prices, facts.period)
         if kind.value is Kind.CANCELLATION and self.page.stating(Topic.ONE_OFF, Place.OPENING):
             return self.page.stating(Topic.SUBSCRIPTION) or Quoted(False, kind.words)
         return Quoted(True, kind.words)
+
+    def _plan_at_stake(self) -> Quoted[bool] | None:
+        """Find the reader's subscription in a failed payment's threat, which is worded as a condition."""
+        threats = (p for p in self.page.saying(Topic.SUBSCRIPTION) if p.place >= Place.BODY and p.says(Tone.YOURS))
+        return next((Quoted(True, passage.quote()) for passage in threats if not passage.says(Event.OFFER)), None)
+
+    def _told(self, facts: Facts) -> Passage | None:
+        """Return the priced passage that reports the event: by the cues, else the one that its kind was read from."""
+        quoted = (p for p in self.page.passages if p.amounts and p.quote() == facts.kind.words)
+        return self.cues.passage_of(facts.kind.value) or next(quoted, None)

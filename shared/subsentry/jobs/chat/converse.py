@@ -15,7 +15,7 @@ from subsentry.i18n.translator import LANGUAGES, translator_for
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.chat.actions import run_action
 from subsentry.jobs.ports import Blocked
-from subsentry.jobs.send import apologise, close_question, open_question, send, target_of
+from subsentry.jobs.send import apologise, close_question, open_question, send, target_of, tell_of_llm
 from subsentry.model import Profile, TryAgain, Update, _
 from subsentry.storage.account import Account
 from subsentry.storage.claims import REMEMBERED, once
@@ -100,6 +100,8 @@ def respond(app: App, account: Account, update: Update) -> None:
         account.store.put(account.partition, f"turn#{turn.id}", opening, turn.now + REMEMBERED)
     _save(account, reply)
     _send(app, account, reply, language or app_language)
+    if reply.action is not Action.ERASE:
+        tell_of_llm(app, account)
     if reply.action:
         text = update.text if reply.action is Action.READ else None
         run_action(app, account, Task(update.id, account.user, reply.action, text=text))

@@ -75,12 +75,14 @@ def _read(app: App, account: Account, task: Task) -> None:
 def _report(app: App, account: Account) -> None:
     report = build_report(account, app.now(), app.source_links(account))
     confidential = report.contents.label is not None
-    if not (report.workbook and confidential and app.confidential_store):
+    if not (confidential and app.confidential_store and (report.workbook or report.contents.unsure)):
         summary_of_report(reply := new_reply(account), report.summary)
         send(app, account, reply)
     if report.workbook:
         drafts = report.drafts if len(report.drafts) <= MAX_LOOSE_DRAFTS else {"drafts.zip": _zipped(report.drafts)}
         _deliver(app, account, {report.workbook_name: report.workbook, **drafts}, confidential)
+    elif confidential and app.confidential_store and report.contents.unsure:
+        tell(app, account, _("Open questions: {count}. See /review.", count=len(report.contents.unsure)))
 
 
 def _export(app: App, account: Account) -> None:

@@ -1,20 +1,36 @@
 """Turn a file's bytes into findings, and those into a source to store."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from subsentry.extraction import PARSER_VERSION
-from subsentry.extraction.extractor import Extractor, Reason
+from subsentry.extraction.extractor import Extraction, Extractor, Reason
 from subsentry.extraction.rules.extractor import RuleExtractor
 from subsentry.extraction.screening import screen
 from subsentry.extraction.validator import validate
 from subsentry.importers.lists import read_list
-from subsentry.model import Channel, Envelope, Finding, Kind, Phrase, Settings, Source, TryAgain, _
+from subsentry.model import (
+    Channel,
+    Doubt,
+    Envelope,
+    Finding,
+    Kind,
+    Phrase,
+    Reader,
+    Settings,
+    Source,
+    TryAgain,
+    _,
+    lacks_its_date,
+)
 from subsentry.reading import Preview, open_file
 from subsentry.reading.document import Document, Unreadable
 
 MAX_HEADER_LENGTH = 300
+NO_PICTURES = _(
+    "Only a language model can read a picture. Send the mail or the PDF, or copy the picture's text and paste it."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,13 +38,33 @@ class Reading:
     """A document with its findings, or the reason that it has none."""
 
     document: Document
-    findings: Sequence[Finding] = ()
+    findings: tuple[Finding, ...] = ()
     reason: Reason | None = None
     problems: Sequence[Phrase] = ()
+    doubt: Doubt | None = None
+    read_by: Reader = Reader.RULES
+
+    @property
+    def unsure(self) -> bool:
+        return self.doubt is not None or any(map(lacks_its_date, self.findings))
 
     @property
     def billing_like(self) -> bool:
-        return self.reason is not Reason.NOT_BILLING
+        return self.reason not in (Reason.NOT_BILLING, Reason.OWN)
+
+    @property
+    def dismissed(self) -> bool:
+        return self.reason in (Reason.OWN, Reason.OTHER_TOPIC, Reason.PROMOTION)
+
+    def with_extraction(self, extraction: Extraction) -> "Reading":
+        """Return the document with an extractor's result, validated."""
+        findings, doubt = _valid(extraction.findings), extraction.doubt
+        guesses = _valid(doubt.guesses) if doubt else ()
+        doubt = replace(doubt, guesses=guesses) if doubt and guesses else None
+        # A locked attachment only matters where it may have held what we came for.
+        complete = findings and all(finding.price for finding in findings)
+        problems = () if complete else self.document.problems
+        return replace(self, findings=findings, reason=extraction.reason, problems=problems, doubt=doubt)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +84,7 @@ class Arrival:
             channel=self.channel,
             first_seen=self.at,
             seen_on=self.day,
-            findings=tuple(reading.findings),
+            findings=reading.findings,
             parser=PARSER_VERSION,
             name=document.name.replace("\\", "/").rpartition("/")[2][:MAX_HEADER_LENGTH],
             sender=document.sender and document.sender[:MAX_HEADER_LENGTH],
@@ -57,6 +93,9 @@ class Arrival:
             forwarded=document.forwarded,
             label=document.label,
             envelope=self.envelope,
+            doubt=reading.doubt,
+            dismissed=reading.dismissed,
+            read_by=reading.read_by,
         )
 
 
@@ -83,24 +122,22 @@ def readings_of(
 
 def _reading(preview: Preview, settings: Settings, extractor: Extractor, quick: bool) -> Reading:
     if reason := screen(preview, settings.billing_words):
-        return Reading(preview.head if quick else preview.lay_out(), reason=reason)
+        problems = [NO_PICTURES] if reason is Reason.PICTURE else []
+        return Reading(preview.head if quick else preview.lay_out(), reason=reason, problems=problems)
     document = preview.lay_out()
     if document.own:
-        return Reading(document, reason=Reason.NOT_BILLING)
-    extraction = extractor.extract(document)
-    findings = _valid(extraction.findings)
-    # A locked attachment only matters where it may have held what we came for.
-    complete = findings and all(finding.price for finding in findings)
-    return Reading(document, findings, extraction.reason, () if complete else document.problems)
+        return Reading(document, reason=Reason.OWN)
+    return Reading(document).with_extraction(extractor.extract(document))
 
 
-def _valid(findings: Sequence[Finding]) -> list[Finding]:
-    return list(filter(None, map(validate, findings)))
+def _valid(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    return tuple(filter(None, map(validate, findings)))
 
 
 def within_lookback(reading: Reading, settings: Settings, today: date) -> bool:
     start = settings.lookback_start(today)
-    days = [(finding.date or reading.document.date or today, finding) for finding in reading.findings]
+    findings = (*reading.findings, *(reading.doubt.guesses if reading.doubt else ()))
+    days = [(finding.date or reading.document.date or today, finding) for finding in findings]
     return any(day >= start or _still_matters(finding, day, today) for day, finding in days)
 
 

@@ -5,13 +5,18 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from subsentry.jobs.mail.ingest import Arrival, readings_of
+from subsentry.jobs.mail.second_reader import SecondReader
 from subsentry.model import Channel, Envelope, Phrase, Source, Verb, _
 from subsentry.reading.document import Unreadable
 from subsentry.storage.account import Account
 
 
 def reread(
-    account: Account, now: datetime, report: Callable[[Source, Phrase], None], report_lost: Callable[[str], None]
+    account: Account,
+    now: datetime,
+    report: Callable[[Source, Phrase], None],
+    report_lost: Callable[[str], None],
+    second: SecondReader | None = None,
 ) -> int:
     """Reread every source, and return how many changed. One that cannot be read keeps the findings that it had.
 
@@ -20,7 +25,7 @@ def reread(
     changed = 0
     for source in account.sources() + _with_damaged_records(account, now):
         try:
-            changed += source.channel is not Channel.TYPED and _reread(account, source, now)
+            changed += source.channel is not Channel.TYPED and _reread(account, source, now, second)
         except Unreadable as error:
             if source.findings:
                 report(source, error.cause)
@@ -42,13 +47,16 @@ def _with_damaged_records(account: Account, now: datetime) -> list[Source]:
     ]
 
 
-def _reread(account: Account, source: Source, now: datetime) -> bool:
+def _reread(account: Account, source: Source, now: datetime, second: SecondReader | None) -> bool:
     raw = account.raw(source)
     if raw is None:
         raise Unreadable(_("There is no such file or folder."))
     arrival, changed = Arrival(source.channel, now, account.today(now), source.envelope), False
     for reading in readings_of(raw, f"source{source.suffix}", account.settings):
+        if reading.document.is_picture:
+            continue  # Its dates were read as of the day it came, and the user has been asked about them.
+        reading = second.read(reading) if second else reading
         # Another id is a mail inside it that the earlier parser could not open.
-        if reading.document.id == source.id or reading.findings:
+        if reading.document.id == source.id or reading.findings or reading.doubt:
             changed |= account.add_source(arrival.source(reading), reading.document.raw)
     return changed

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any
 
 from subsentry.extraction import PARSER_VERSION
-from subsentry.jobs.mail.ingest import Arrival, readings_of, within_lookback
+from subsentry.jobs.mail.ingest import Arrival, Reading, readings_of, within_lookback
+from subsentry.jobs.mail.second_reader import SecondReader, is_for_the_model
 from subsentry.model import Channel, Phrase, Settings, Source, _
 from subsentry.reading.document import Unreadable
 from subsentry.reading.sources.items import Failure, Item
@@ -29,36 +30,52 @@ class Outcome:
     name: str
     documents: int = 0
     sources: list[tuple[Source, bytes]] = field(default_factory=list)
-    problems: Sequence[Phrase] = ()
+    dismissed: list[Source] = field(default_factory=list)
+    """Not worth storing, but an earlier scan may have stored findings that they withdraw."""
+    for_the_model: list[Reading] = field(default_factory=list)
+    problems: list[Phrase] = field(default_factory=list)
     gave_nothing: bool = False
     """A file that looks like billing. Unlike mail, somebody chose to keep it, and would not notice it missing."""
 
+    def add(self, reading: Reading, settings: Settings, arrival: Arrival) -> None:
+        """Keep a document if it is recent enough to matter."""
+        if within_lookback(reading, settings, arrival.day):
+            self.sources.append((arrival.source(reading), reading.document.raw))
+        elif reading.dismissed or reading.document.label:
+            self.dismissed.append(arrival.source(reading))
+        self.problems += reading.problems
+        is_silent = reading.billing_like and not (reading.findings or reading.doubt)
+        self.gave_nothing |= is_silent and reading.document.suffix in (".pdf", ".docx")
 
-def examine(item: Item, settings: Settings, arrival: Arrival) -> Outcome:
-    """Read one item, and keep the documents that are recent enough to matter."""
+
+def examine(item: Item, settings: Settings, arrival: Arrival, has_model: bool = False) -> Outcome:
+    """Read one item by the rules. What the model is to read too is left for the main process, which counts calls."""
     try:
         readings = readings_of(item.data, item.name, settings, quick=True)
     except Unreadable as error:
         return Outcome(item.name, problems=[error.cause])
-    kept = [reading for reading in readings if within_lookback(reading, settings, arrival.day)]
-    sources = [(arrival.source(reading), reading.document.raw) for reading in kept]
-    problems = tuple(problem for reading in readings for problem in reading.problems)
-    gave_nothing = any(r.billing_like and not r.findings and r.document.suffix in (".pdf", ".docx") for r in readings)
-    return Outcome(item.name, len(readings), sources, problems, gave_nothing)
+    outcome, start = Outcome(item.name, len(readings)), settings.lookback_start(arrival.day)
+    for reading in readings:
+        is_recent = (reading.document.date or start) >= start or within_lookback(reading, settings, arrival.day)
+        if has_model and is_recent and is_for_the_model(reading):
+            outcome.for_the_model.append(reading)
+        else:
+            outcome.add(reading, settings, arrival)
+    return outcome
 
 
 def _examine_batch(
-    batch: Sequence[tuple[bytes, Item]], settings: Settings, arrival: Arrival
+    batch: Sequence[tuple[bytes, Item]], examine: Callable[[Item], Outcome]
 ) -> list[tuple[bytes, Outcome]]:
-    return [(digest, examine(item, settings, arrival)) for digest, item in batch]
+    return [(digest, examine(item)) for digest, item in batch]
 
 
 class Seen:
-    """Digests of what earlier scans read without a problem. Another parser or other settings start afresh."""
+    """Digests of what earlier scans read without a problem. Another reader or other settings start afresh."""
 
-    def __init__(self, account: Account) -> None:
+    def __init__(self, account: Account, llm: str | None) -> None:
         settings, zone = account.settings, account.profile.settings.timezone
-        reader = (PARSER_VERSION, settings.lookback_months, settings.home_currency, settings.billing_words, zone)
+        reader = (PARSER_VERSION, settings.lookback_months, settings.home_currency, settings.billing_words, zone, llm)
         self.fingerprint = hashlib.sha256(repr(reader).encode()).hexdigest()[:12]
         self._files, self._folder = account.files, f"{account.folder}seen/"
         self._digests: set[bytes] = set()
@@ -86,15 +103,18 @@ class Seen:
 class Scan:
     """One scan. It stores each document as it is read, so an interrupted scan keeps them, and the next skips them."""
 
-    def __init__(self, account: Account, now: datetime, report: Callable[[Failure], None]) -> None:
-        self.account, self._report = account, report
+    def __init__(
+        self, account: Account, now: datetime, report: Callable[[Failure], None], second: SecondReader | None = None
+    ) -> None:
+        self.account, self._report, self.second = account, report, second
         self.arrival = Arrival(Channel.SCAN, now, account.today(now))
-        self.seen = Seen(account)
+        self.seen = Seen(account, second.llm.name if second else None)
         self.documents = self.skipped = self.unread = 0
         self.added: set[str] = set()
 
     def take(self, items: Iterable[Item | Failure], mapper: Mapper = map) -> None:
-        work = partial(_examine_batch, settings=self.account.settings, arrival=self.arrival)
+        one = partial(examine, settings=self.account.settings, arrival=self.arrival, has_model=bool(self.second))
+        work = partial(_examine_batch, examine=one)
         try:
             for batch in mapper(work, self._batches(items)):
                 for digest, outcome in batch:
@@ -129,11 +149,23 @@ class Scan:
 
     def _store(self, digest: bytes, outcome: Outcome) -> None:
         self.documents += outcome.documents
+        is_finished = self._second_reading(outcome)
+        for source in outcome.dismissed:
+            self.account.revise_source(source)
         self.added.update(source.id for source, raw in outcome.sources if self.account.add_source(source, raw))
         if outcome.problems:
             self.fail(outcome.name, outcome.problems)
         elif outcome.gave_nothing:
             cause = _("It looks like a bill or a contract, but nothing could be read from it.")
             self._report(Failure(outcome.name, cause))
-        else:
+        elif is_finished:
             self.seen.add(digest)
+
+    def _second_reading(self, outcome: Outcome) -> bool:
+        """Have the model read its share of an item. Return False if it failed, so that the next scan tries again."""
+        if self.second is None:
+            return True
+        failed = self.second.failed
+        for reading in outcome.for_the_model:
+            outcome.add(self.second.read(reading), self.account.settings, self.arrival)
+        return self.second.failed == failed

@@ -27,7 +27,7 @@ class Evidence:
 
     @property
     def vendor(self) -> str:
-        return self.finding.catalogue_id or vendor_key(self.finding.service)
+        return vendor_of(self.finding)
 
     @property
     def typed(self) -> bool:
@@ -43,6 +43,10 @@ class Evidence:
         """The sort key: by day, and within a day what the user typed last, in the order that it was typed."""
         typed_at = self.source.first_seen.timestamp() if self.typed else 0.0
         return self.day, typed_at, self.source.id, self.finding.plan or "", str(self.finding.price)
+
+
+def vendor_of(finding: Finding) -> str:
+    return finding.catalogue_id or vendor_key(finding.service)
 
 
 def in_order(evidence: Iterable[Evidence]) -> list[Evidence]:

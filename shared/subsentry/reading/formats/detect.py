@@ -18,6 +18,7 @@ HTML_TAG = re.compile(r"</(?:div|p|td|table|span|body|h\d)>|<br ?/?>", re.IGNORE
 # Fields that a person might type or paste, and those that only a mail program writes.
 SHOWN_FIELDS = frozenset({b"from", b"to", b"cc", b"reply-to", b"subject", b"date"})
 TRANSPORT_FIELDS = frozenset({b"message-id", b"mime-version", b"content-type", b"return-path", b"delivered-to"})
+PICTURE = re.compile(rb"(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)", re.DOTALL)
 SAMPLE = 4096
 HEAD_SAMPLE = 64 * SAMPLE
 
@@ -44,6 +45,11 @@ def sniff(data: bytes, name: str) -> Format:
     if name.endswith(".eml"):
         raise Unreadable(_("It is not a mail: it has no headers."))
     return _text_format(data, name)
+
+
+def picture_suffix(data: bytes) -> str | None:
+    match = PICTURE.match(data)
+    return f".{match.lastgroup}" if match else None
 
 
 def refuse_outlook_store(start: bytes, name: str) -> None:

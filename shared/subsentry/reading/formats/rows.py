@@ -14,6 +14,11 @@ UNSEEN = re.compile(
 )
 # Normalising would make this a digit of the price. It looks behind after its first digit, which is faster.
 FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹](?<=\d.)[⁰¹²³⁴-⁹]*")
+# Arabic-Indic, Persian, Devanagari, Bengali and Thai digits, and the Arabic decimal and thousands separators.
+ASCII_DIGITS = {zero + n: str(n) for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50) for n in range(10)} | {
+    0x66B: ".",
+    0x66C: ",",
+}
 GAP = re.compile(r"\t|[ \u00a0\u3000]{2}")
 # A cell with more lines than this is a column of the page, not a value in a table.
 MAX_CELL_LINES = 12
@@ -34,6 +39,7 @@ def clean(text: str) -> str:
 def _normalised(word: str) -> str:
     if len(word) > MAX_WORD_LENGTH:
         return "".join(_normalised(word[at : at + MAX_WORD_LENGTH]) for at in range(0, len(word), MAX_WORD_LENGTH))
+    word = word.translate(ASCII_DIGITS)
     if unicodedata.is_normalized("NFKC", word):
         return word
     return " ".join(unicodedata.normalize("NFKC", FOOTNOTE.sub("", word)).split())

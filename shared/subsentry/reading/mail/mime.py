@@ -17,6 +17,7 @@ MAX_FIELD_LENGTH = 8192
 # The parser's time grows with the square of their number.
 MAX_ENCODED_WORDS = 5000
 MEDIA = ("image/", "audio/", "video/", "font/")
+PADDED_LINE = re.compile(rb"\n[ \t]+\r?\n")
 ALTERNATIVE = re.compile(rb"/(?i:alternative)")
 FLOWED = re.compile(rb"""format=["']?flowed""", re.IGNORECASE)
 DELETE_SPACE = re.compile(rb"""delsp=["']?yes""", re.IGNORECASE)
@@ -49,8 +50,9 @@ def parse_mail(data: bytes) -> Mail:
         raise Unreadable(limits.TOO_DEEP if isinstance(error, MimeStructureError) else BROKEN) from error
     plain, html, attachments = parsed.text_plain, parsed.text_html, parsed.attachments
     limits.check_parts(len(plain) + len(html) + len(attachments))
-    if not (plain or html or attachments):
-        raise Unreadable(BROKEN)  # A multipart whose boundary is missing.
+    # A multipart whose boundary is missing, or a header that never ends because its blank line is padded.
+    if not (attachments or any(plain + html)) and (not plain + html or PADDED_LINE.search(data)):
+        raise Unreadable(BROKEN)
     if plain and not html and FLOWED.search(data):
         plain = [unflow(text, delete_space=bool(DELETE_SPACE.search(data))) for text in plain]
     headers = {name.lower(): values for name, values in reversed(parsed.headers.items())}

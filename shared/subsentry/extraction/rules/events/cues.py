@@ -74,18 +74,31 @@ class Cues:
     def quote(self, kind: Kind, event: Event) -> Quoted[Kind]:
         return Quoted(kind, (self._passages.get(event) or self._hinted[event])[0].quote())
 
-    def refuse(self, total: Money | None) -> bool:
-        """Whether it is a promotion or other mail that only talks of money."""
+    def rules_out(self, total: Money | None) -> bool:
+        """Whether it is plainly about something else, such as income, a card statement or somebody else's plan."""
         own = max(map(self.strength, HAPPENINGS))
         if self._page.saying(Tone.ELSEWHERE) or self._is_about_something_else(total, own):
             return True
+        if any(passage.place >= Place.OPENING for passage in self._page.saying(Topic.CARD_STATEMENT)):
+            return True
+        return bool(_ADVERT_MARK.search(self._page.subject.text)) or self._is_about_someone_else()
+
+    def _is_about_someone_else(self) -> bool:
+        """Whether every trial that it tells of is a third person's, as in a note about a referral."""
+        trials = [passage for passage in self._page.saying(Topic.TRIAL) if passage.place >= Place.BODY]
+        return bool(trials) and not self.strength(Event.PAID) and all(p.says(Tone.OTHERS) for p in trials)
+
+    def refuse(self, total: Money | None) -> bool:
+        """Whether it looks like a promotion or a newsletter."""
+        own = max(map(self.strength, HAPPENINGS))
         if total and (self.strength(Event.PAID) or self.suggests(Event.PAID) or self.in_subject(Event.BILL)):
             return False
         if self._is_pitch():
             return True
         if self.in_subject(Event.OFFER):
             return not self.in_subject(Event.TRIAL, Event.RENEWAL, Event.PRICE_CHANGE, Event.FAILURE)
-        if any(passage.says(Hint.CARD) for passage in self._page.down_to(Place.BODY)) and not self.leads(Event.OFFER):
+        names_a_card = any(passage.says(Hint.CARD) for passage in self._page.down_to(Place.BODY))
+        if names_a_card and not self.leads(Event.OFFER) and not self._is_newsletter():
             return False
         if self._is_mass_mail():
             return True
@@ -93,11 +106,12 @@ class Cues:
         return self.strength(Event.OFFER) > max([own, *hinted]) and not self.in_subject(*TITLES)
 
     def _is_pitch(self) -> bool:
-        """Whether it has the legal mark of an advert, or a sales pitch that no event in the subject outweighs."""
-        if _ADVERT_MARK.search(self._page.subject.text):
-            return True
+        """Whether it has a sales pitch, or invites to a trial, and no event in the subject outweighs that."""
         told = self.in_subject(*HAPPENINGS)
-        return not told and any(passage.place >= Place.BODY for passage in self._page.saying(Tone.PITCH))
+        invitations = [p for p in self._page.saying(Topic.TRIAL) if p.says(Tone.INVITING) and not _is_dated(p)]
+        is_running = any(_is_dated(passage) for passage in self._page.saying(Topic.TRIAL))
+        pitches = [*self._page.saying(Tone.PITCH), *(() if is_running or self.strength(Event.PAID) else invitations)]
+        return not told and any(passage.place >= Place.BODY for passage in pitches)
 
     def _is_about_something_else(self, total: Money | None, own: float) -> bool:
         if self.leads(Event.INCOMING) and not self.strength(Event.REFUND):
@@ -132,6 +146,13 @@ class Cues:
         events = [event for event, (own, _) in EVENTS.items() if own is kind and event != Event.BILL]
         return [p for found in (self._passages, self._hinted) for event in events for p in found.get(event, [])]
 
+    def _is_newsletter(self) -> bool:
+        """Whether it is mail to a list that has no card number, and does not open by addressing its reader."""
+        page = self._page
+        has_number = any(p.says(Hint.CARD) and re.search(r"\d{4}", p.text) for p in page.passages)
+        addressed = any(map(_is_the_readers_own, page.down_to(Place.OPENING)[:4]))
+        return page.document.bulk and not has_number and not addressed
+
     def _is_mass_mail(self) -> bool:
         """Whether it is an advert or newsletter: worded like a notice, but bulk mail that knows nothing of you."""
         page = self._page
@@ -146,10 +167,17 @@ class Cues:
         if self.strength(Event.OFFER):
             return not any(p.place is Place.SUBJECT or (p.place is Place.OPENING and _is_particular(p)) for p in told)
         # Adverts explain what a trial would lead to, but with no day or sum that is the reader's.
+        # Most notices have an Unsubscribe link too. One that tells of its event twice, or to its reader, is no advert.
+        if any(self.strength(event) > PLACE_WEIGHTS[Place.SUBJECT] for event in HAPPENINGS if event in PERSONAL):
+            return False
+        notices = [p for event in PERSONAL for p in self._passages.get(event, []) if p.place is Place.OPENING]
+        if any(p.says(Topic.SUBSCRIPTION) and p.says(Tone.YOURS) for p in notices):
+            return False
         told = [p for p in told if p.place is Place.SUBJECT or _is_particular(p) or p.amounts]
         told += [p for passages in self._hinted.values() for p in passages if _is_particular(p) or p.amounts]
         bills = [p for event in TITLES for p in self._passages.get(event, []) if p.place is Place.SUBJECT]
-        return not any(map(_is_the_readers_own, told + bills))
+        soon = [p for p in self._passages.get(Event.TRIAL, []) if p.place is Place.OPENING and _is_dated(p)]
+        return not soon and not any(map(_is_the_readers_own, told + bills))
 
     def kinds(self, total: Money | None) -> list[Quoted[Kind]]:
         """Rank the possible kinds, likeliest first. The labelled `total` tells a receipt from a trial or reminder."""
@@ -170,6 +198,8 @@ class Cues:
         charged = self.strength(Event.PAID) or (self.suggests(Event.PAID) and not self.leads(Event.RENEWAL))
         if not self.in_subject(Event.RENEWAL) and (charged or scores[Event.SIGNUP] or (paid and is_titled_bill)):
             scores[Event.RENEWAL] = 0
+        if scores[Event.FAILURE] and self.leads(Event.CANCELLATION):
+            scores[Event.FAILURE] = 0  # The last retry has failed, and the plan is over.
         ranked = sorted(filter(scores.get, scores), key=lambda event: -scores[event])
         return [self.quote(EVENTS[event][0], event) for event in ranked]
 

@@ -1,6 +1,7 @@
 """Picks the dates of the charge, the renewal and the end from a page."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from subsentry.extraction.rules.page.labels import Candidate, Reach, candidates, first, labelled, unanimous
@@ -14,6 +15,7 @@ from subsentry.text.meanings import Day, Event, Hint, Meaning, Relative, Topic
 REACH = Reach(before=80, after=24)
 ONE_DAY = timedelta(days=1)
 MAX_AHEAD = timedelta(days=3660)  # a domain can be paid up for ten years
+MAX_ATTEMPT_AGE = timedelta(days=30)
 MAX_CHARGE_AGE = timedelta(days=100)
 USUAL_PERIODS = tuple(map(Period.parse, ("P1W", "P2W", "P4W", "P1M", "P2M", "P3M", "P6M", "P1Y", "P2Y", "P3Y", "P5Y")))
 
@@ -23,7 +25,7 @@ class Dates:
         self._page, sent = page, page.sent
         written = candidates(page, Day, _single_dates, REACH)
         self.written = [c for c in written if is_plausible(c.value) and not (sent and c.value - sent > MAX_AHEAD)]
-        counted = candidates(page, Day, lambda passage: list(_counted(passage, sent)), Reach(24, 14))
+        counted = candidates(page, Day, lambda passage: list(counted_days(passage, sent)), Reach(24, 14))
         self._counted = labelled(counted, Day.TRIAL_END, Day.NEXT, Day.END, None)
 
     def sent(self) -> Quoted[date] | None:
@@ -43,10 +45,22 @@ class Dates:
         sent = self._page.sent
         return first([c for c in labelled(self.written, Day.REFUND) if not sent or c.value <= sent]) or self.sent()
 
+    def attempted(self, told: Sequence[Passage]) -> Quoted[date] | None:
+        """Return the day of a failed payment: one that is labelled or told of, else the day of the mail."""
+        sent = self._page.sent
+        past = [c for c in self.written if sent and sent - MAX_ATTEMPT_AGE <= c.value <= sent and c.label != Day.OTHER]
+        return first(labelled(past, Day.PAID) + [c for c in past if c.passage in told]) or self.sent()
+
     def one_period_on(self, charged: Quoted[date] | None, period: Quoted[Period] | None) -> Quoted[date] | None:
         """Find a date exactly one period after the charge. However it is worded, that is the next charge."""
-        due = period.value.after(charged.value) if charged and period else None
-        return first([c for c in self.written if c.value == due and c.label not in (Day.OTHER, Day.DEADLINE, Day.DUE)])
+        if not (charged and period):
+            return None
+        due = period.value.after(charged.value)
+        found = [c for c in self.written if c.label not in (Day.OTHER, Day.DEADLINE, Day.DUE)]
+        # "Next January 6", written on January 6, has no year, and was read as today.
+        yearless = [c for c in found if c.label is Day.NEXT and str(c.value.year) not in c.passage.text]
+        again = [replace(c, value=due) for c in yearless if period.value == YEAR and c.value == charged.value]
+        return first([c for c in found if c.value == due] + again)
 
     def ahead(self, since: date | None, *labels: Meaning | None) -> Quoted[date] | None:
         """Return the best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""
@@ -124,7 +138,7 @@ def _single_dates(passage: Passage) -> list[Found[date]]:
     return [day for day in passage.dates if not any(cycle.start <= day.start < cycle.end for cycle in cycles)]
 
 
-def _counted(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
+def counted_days(passage: Passage, sent: date | None) -> Iterator[Found[date]]:
     """Yield the dates that `in 14 days`, `3日後` and `tomorrow` stand for."""
     if sent is None:
         return

@@ -86,7 +86,13 @@ class Periods:
         for length in filter(self._is_own, labelled(self.lengths, Length.PLAN, Length.TERM, Length.BILLING)):
             if not length.passage.says(Relative.AHEAD, Topic.TRIAL) or length.label == Length.TERM:
                 yield PLAN_NAME, length.quoted
+        priced = {c.passage.row for c in self._prices.all if c.label != Price.OTHER}
         for length in filter(self._is_own, labelled(self.lengths, None)):
+            is_item = (
+                length.passage.text == length.passage.text[length.start : length.end] and length.passage.row in priced
+            )
+            if is_item:
+                yield MENTIONED, length.quoted
             is_priced = length.start == 0 and len(length.passage.amounts) == 1 and not length.passage.dates
             if length.passage.is_heading and (is_priced or length.passage.text[length.start - 1 : length.start] == "("):
                 yield MENTIONED, length.quoted

@@ -61,6 +61,7 @@ class Prices:
             or first([c for c in labelled(self._own, Price.AMOUNT) if not c.in_column])
             or unanimous(labelled(self._own, Price.AMOUNT))
             or unanimous(labelled(self._own, Price.PRICE, None))
+            or unanimous([c for c in labelled(self._own, None) if c.value.amount and _is_in_a_field(c)])
         )
 
     def _sum(self) -> Quoted[Money] | None:
@@ -83,7 +84,10 @@ class Prices:
 
     def coming(self, told: Passage | None = None) -> Quoted[Money] | None:
         """Return what will be charged at a renewal or after a trial."""
-        priced = [c for c in self._own if c.value.amount and c.label != Price.OLD]
+        # A price is only old beside a new one.
+        priced = [c for c in self._own if c.value.amount and (c.label != Price.OLD or len(self._own) == 1)]
+        if not labelled(priced, Price.NEW, Price.COMING, Price.TOTAL, Price.AMOUNT) and _are_alternatives(priced):
+            return None
         total = self.stated_total()
         return (
             first(labelled(priced, Price.NEW, Price.COMING))
@@ -232,6 +236,7 @@ def _bottom_line(totals: Sequence[Candidate[Money]]) -> Quoted[Money]:
 
 def _with_changes(found: list[Candidate[Money]]) -> list[Candidate[Money]]:
     """Relabel pairs such as `from $8 to $10`, where one label settles both, and drop the minus of a refund."""
+    found = [replace(c, label=Price.NEW) if c.label is Price.OLD and _starts_later(c) else c for c in found]
     for number, (earlier, later) in enumerate(pairwise(found), start=1):
         if earlier.label == Price.OLD and later.label is None and earlier.passage is later.passage:
             found[number] = replace(later, label=Price.NEW)
@@ -296,3 +301,26 @@ def _is_pitched(amount: Candidate[Money]) -> bool:
         return True
     asked = passage.before[0] if passage.before else None
     return asked is not None and asked.is_heading and asked.text.endswith("?") and not passage.says(Hint.PAYMENT)
+
+
+def _is_in_a_field(amount: Candidate[Money]) -> bool:
+    """Whether it fills a cell, or follows a short label and a colon."""
+    before = amount.passage.text[: amount.start].strip()
+    return amount.passage.is_heading and (not before or before.endswith(":"))
+
+
+def _are_alternatives(prices: Sequence[Candidate[Money]]) -> bool:
+    """Whether they are a menu of ways to pay: each on a line of its own, and each for another period."""
+
+    def period_of(price: Candidate[Money]) -> Period | None:
+        above = [p.periods[0].value for p in price.passage.before[:1] if p.periods and p.is_heading and not p.amounts]
+        return period_beside(price) or next(iter(above), None)
+
+    lines = [price for price in prices if price.start == 0 and len(price.passage.amounts) == 1]
+    return len(lines) == len(prices) > 1 and len(set(map(period_of, lines)) - {None}) == len(lines)
+
+
+def _starts_later(amount: Candidate[Money]) -> bool:
+    """Whether its `from` is that of a date, as in `From 1 April: £35`."""
+    words = amount.caption or amount.passage
+    return len(amount.passage.amounts) == 1 and any(words.is_ahead(day) and day.start <= 12 for day in words.dates)

@@ -10,6 +10,7 @@ from subsentry.text.vocabulary import FIRST_UNSPACED_LETTER, Hit
 
 _NAME_END = re.compile(r"[#,:;!?|(\[<\"”、。」』】]|\s[-–—·•]\s|\.\s|\.$")
 _NAME_START = re.compile(r".*(?:[:;!?,|\]、。「『【]|\s[-–—·•]\s)")
+_TAGLINE = re.compile(r"(?::|\s[-–—])\s.*")
 _LINKING_WORDS = frozenset({"&", "of", "de", "du", "la", "der", "van", "von", "+"})
 MAX_NAME_WORDS = 6
 
@@ -59,7 +60,9 @@ def is_generic(page: Page, name: str) -> bool:
 def _trailing_name(passage: Passage, label: Hit[Meaning]) -> str:
     """Return the name before a label: `Acme Cloud` from `Your Acme Cloud subscription`."""
     owners = [hit.end for hit in passage.find(Name.OWNER) if hit.end <= label.start]
-    text = _NAME_START.sub("", passage.text[max(owners, default=0) : label.start]).strip(" 」』】")
+    text = passage.text[max(owners, default=0) : label.start]
+    # Between "Your" and "subscription", what follows a dash is the app's tagline.
+    text = _NAME_START.sub("", _TAGLINE.sub("", text) if owners and len(text) < 60 else text).strip(" 」』】")
     words = text.split()
     whole = len(words) <= MAX_NAME_WORDS and _capitalised_run(words) == words
     return text if whole and (owners or not passage.text[label.start].isascii()) else ""

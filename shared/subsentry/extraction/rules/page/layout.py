@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from textwrap import wrap
 
 from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
@@ -18,6 +19,7 @@ from subsentry.text.vocabulary import Vocabulary, detect_language, vocabulary_of
 OPENING_LETTERS = 350
 MAX_PASSAGE_LENGTH = 600
 MAX_QUOTED_SENTENCES = 3
+MIN_FLATTENED_LENGTH, MIN_FLATTENED_LABELS = 200, 4
 LABEL_TABLES = (Day, Length, Name, Price)
 WRAPPED_LINE = range(55, 130)
 
@@ -143,7 +145,7 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary[Meaning], loc
     for number, row in enumerate(table):
         first, cell_ends = len(passages), []
         for column, cell in enumerate(row):
-            for line, text in enumerate(cell):
+            for line, text in enumerate(field for sentence in cell for field in _fields(sentence, vocabulary)):
                 passage = Passage(text, vocabulary.find(text), locale, len(passages) + 1, number, column)
                 passage.before = (*passages[-1:], *passages[first : first + 1])
                 if line == 0 and len(headings) == len(row) > 1 and _head_columns(headings, row):
@@ -152,6 +154,15 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary[Meaning], loc
             cell_ends.append(passages[-1])
         headings = [] if any(cell.has_digits for cell in cell_ends) else cell_ends
     return passages
+
+
+def _fields(text: str, vocabulary: Vocabulary[Meaning]) -> list[str]:
+    """Split a receipt that was flattened into one line, as Stripe's text part is, before each capitalised label."""
+    hits = vocabulary.find(text) if len(text) > MIN_FLATTENED_LENGTH else ()
+    starts = sorted({h.start for h in hits if isinstance(h.meaning, LABEL_TABLES) and text[h.start].isupper()})
+    if len(starts) < MIN_FLATTENED_LABELS:
+        return [text]
+    return [field for start, end in pairwise([0, *starts, len(text)]) if (field := text[start:end].strip())]
 
 
 def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:

@@ -37,15 +37,28 @@ def read_apple(reader: PageReader, facts: Facts) -> list[Facts]:
         return [replace(facts, service=_notice_app(reader.page) or facts.service)]
     # The only dates to come on a receipt are renewals, however its language words them.
     charged = facts.date
-    coming = [c for c in reader.dates.written if c.label == Day.NEXT or (charged and c.value > charged.value + ONE_DAY)]
+    coming = [
+        c for c in reader.dates.written if (c.value > charged.value + ONE_DAY if charged else c.label == Day.NEXT)
+    ]
     renewals = [day for day in coming[:MAX_ITEMS] if day.label != Day.OTHER]
     read_item = _item_priced_on_top if renewals and _item_priced_on_top(reader, renewals[0]) else _item
     items = [item for day in renewals if (item := read_item(reader, day))]
     if not items:
-        # Only an item with a renewal date is a subscription, whatever the small print says.
-        return [facts if facts.next_date else replace(facts, recurring=Quoted(False, kind.words), period=None)]
+        return [facts if facts.next_date else _without_renewal(reader, facts)]
     tax_factor = _tax_factor(reader, items)
     return [_facts_of(facts, reader.page, item, tax_factor) for item in items]
+
+
+def _without_renewal(reader: PageReader, facts: Facts) -> Facts:
+    """Read a receipt with no renewal date. It recurs only if an item has a period, whatever the small print says."""
+    first_price = min((c.passage.index for c in reader.prices.all), default=0)
+    for line in reader.page.passages[2:first_price]:
+        if line.is_heading and line.periods and len(line.text.split()) <= 3:
+            app = line.before[0] if is_generic(reader.page, line.text) else line
+            period, service = Quoted(line.periods[0].value, line.quote()), Quoted(app.text, app.quote())
+            price = facts.price or reader.prices.all[-1].quoted
+            return replace(facts, service=service, price=price, period=period, recurring=Quoted(True, line.quote()))
+    return replace(facts, recurring=Quoted(False, facts.kind.words), period=None)
 
 
 def _item(reader: PageReader, renewal: Candidate[date]) -> _Item | None:
