@@ -4,7 +4,7 @@ BIN := .venv/bin
 TRANSLATIONS := $(wildcard shared/subsentry/i18n/locales/*/*/*.po)
 SAM := SAM_CLI_TELEMETRY=0 AWS_EC2_METADATA_DISABLED=true AWS_DEFAULT_REGION=us-east-1 .venv-sam/bin/sam
 
-.PHONY: demo test test-built lint bench translations
+.PHONY: demo test test-built test-llm lint bench translations
 
 demo: .venv/installed  ## The whole job on a sample mailbox
 	@$(BIN)/subsentry demo
@@ -16,7 +16,10 @@ test-built: .venv/installed-dev .venv-sam/installed  ## Validate and build the s
 	$(SAM) validate --lint
 	$(SAM) build
 	python3.13 -m pip install --quiet --disable-pip-version-check --upgrade --target .aws-sam/runtime awslambdaric
-	LAMBDA_PYTHON=$$(python3.13 -c 'import sys; print(sys.executable)') $(BIN)/pytest -q -n auto tests/built
+	LAMBDA_PYTHON=$$(python3.13 -c 'import sys; print(sys.executable)') $(BIN)/pytest -q -n auto tests/built/test_runtime.py
+
+test-llm: .venv/installed-dev .venv-llama/model.gguf  ## The OpenAI adapter against a real llama-server. Needs micromamba
+	LLAMA=$(CURDIR)/.venv-llama $(BIN)/pytest -q tests/built/llama
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -47,3 +50,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv-sam
 	.venv-sam/bin/pip install --quiet --disable-pip-version-check aws-sam-cli==1.170.0
 	@touch $@
+
+.venv-llama/model.gguf:
+	micromamba create -q -y -p $(CURDIR)/.venv-llama -c conda-forge 'llama.cpp=*=cpu*'
+	$(PYTHON) -m venv .venv-llama/tools
+	.venv-llama/tools/bin/pip install --quiet --disable-pip-version-check gguf huggingface-hub safetensors
+	.venv-llama/tools/bin/python tools/small_model.py $@

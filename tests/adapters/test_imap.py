@@ -72,7 +72,7 @@ def test_it_goes_on_from_where_it_stopped_until_the_uids_change(run, server, use
 
 def test_the_servers_search_finds_every_billing_sample(run, server, user, box):
     samples = Path(__file__).parents[1] / "samples"
-    billing = [path.with_suffix(".eml") for path in samples.glob("*.json") if json.loads(path.read_text("utf-8"))]
+    billing = [path.with_suffix(".eml") for path in samples.rglob("*.json") if json.loads(path.read_text("utf-8"))]
     for path in billing:
         box.append("INBOX", path.read_bytes(), msg_time=noon("2026-03-01"))
     assert f"Read {len(billing)} documents" in run("scan", server.url(user), on="2026-12-31").stderr

@@ -49,7 +49,7 @@ STORY = (
 
 def write_mailbox(path, messages):
     chance = random.Random(1)
-    samples = [file.read_bytes() for file in sorted((ROOT / "tests" / "samples").glob("*.eml"))]
+    samples = [file.read_bytes() for file in sorted((ROOT / "tests" / "samples").rglob("*.eml"))]
     chance.shuffle(samples)
     with path.open("wb") as file:
         for number in range(messages):

@@ -1,9 +1,7 @@
-import tomllib
-from importlib.resources import files
-
 import pytest
 
 from subsentry.catalogue.services import _services, find_service, mentioned_in, service, services_at, store_link
+from subsentry.reports.wording import CATEGORIES
 
 
 @pytest.mark.parametrize(
@@ -56,8 +54,7 @@ def test_every_name_finds_its_own_service_and_every_bundle_is_complete():
         assert all(map(service, each.includes))
 
 
-def test_every_link_in_the_catalogue_is_one_web_address():
-    services = tomllib.loads((files("subsentry.catalogue") / "services.toml").read_text("utf-8"))["services"]
-    links = [entry["cancel_url"] for entry in services.values() if "cancel_url" in entry]
-    assert links
-    assert [link for link in links if not str(link).startswith("https://")] == []
+def test_every_link_is_a_web_address_and_every_category_has_a_name():
+    links = [each.cancel_url for each in _services().values() if each.cancel_url]
+    assert links and all(link.startswith("https://") for link in links)
+    assert {each.category for each in _services().values()} <= CATEGORIES.keys()

@@ -1,5 +1,6 @@
 """Well-known services: their names, their senders, and where to cancel them."""
 
+import csv
 import re
 import tomllib
 from collections import defaultdict
@@ -28,7 +29,7 @@ class Service:
     url_kind: str | None = None
     """Where `cancel_url` leads: `cancel`, `manage`, `account` or `help`."""
     includes: tuple[str, ...] = ()
-    """The ids of the services in this bundle."""
+    """The ids of the services that every tier of this bundle includes."""
     replaces_group: str | None = None
     """Shared by services of which nobody needs two."""
     links: Mapping[str, str] = field(default_factory=dict, hash=False)
@@ -81,10 +82,14 @@ def _table() -> dict[str, Any]:
 
 @cache
 def _services() -> dict[str, Service]:
-    def frozen(row: dict[str, Any]) -> dict[str, Any]:
-        return {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
+    rows = csv.DictReader((files(__package__) / "services.csv").read_text("utf-8").splitlines())
+    return {row["id"]: Service(**{name: _value(name, text) for name, text in row.items() if text}) for row in rows}
 
-    return {id: Service(id, **frozen(row)) for id, row in _table()["services"].items()}
+
+def _value(column: str, text: str) -> Any:
+    if column == "links":
+        return dict(link.split("=", 1) for link in text.split("|"))
+    return tuple(text.split("|")) if column in ("aliases", "domains", "includes") else text
 
 
 @cache

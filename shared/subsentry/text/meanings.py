@@ -60,6 +60,7 @@ class Tone(Meaning):
     ELSEWHERE = "tone.elsewhere"
     INVITING = "tone.inviting"
     OTHERS = "tone.others"
+    FUTURE = "tone.future"
     ORDERS = "tone.orders"
 
 

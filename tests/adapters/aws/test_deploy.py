@@ -9,7 +9,9 @@ import pytest
 
 from subsentry.adapters.aws import deploy, doctor
 from subsentry.adapters.aws.operator import Operator
+from subsentry.extraction.llm.ports import LlmUnavailable
 from tests.adapters.aws.stack import DOMAIN, HOST, NAME, REGION, create_stack
+from tests.llm import FakeModel
 
 
 @pytest.fixture
@@ -132,3 +134,14 @@ def test_push_copies_to_the_owner_once(run, sam):
     assert [run("push").stdout for _ in range(2)] == ["Records added: 2\n", "Records added: 0\n"]
     owner = operator().users(operator().deployed()).owner()
     assert b"Netflix" in owner.raw(owner.sources()[0])
+
+
+def test_a_language_model_is_tried_before_it_is_deployed_and_by_the_doctor(run, sam, monkeypatch):
+    monkeypatch.setattr(Operator, "model", lambda self, name: model)
+    (model := FakeModel()).answer = LlmUnavailable("Bedrock said AccessDeniedException")
+    assert "AccessDenied" in run("deploy", "--llm", "us.acme.small-v1:0", status=1).stderr and not sam
+    model.answer = {"findings": []}
+    run("deploy", "--llm", "us.acme.small-v1:0")
+    assert "us.acme.small-v1:0 answers" in run("doctor", status=1).stdout
+    run("deploy", "--llm", "off")
+    assert [parameters["LanguageModel"] for parameters in sam] == ["us.acme.small-v1:0", ""]

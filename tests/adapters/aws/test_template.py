@@ -109,3 +109,11 @@ def test_the_layer_pins_what_the_package_asks_for():
     wanted = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
     pinned = [need for need in wanted if need.name in pins]
     assert "tzdata" in pins and all(pins[need.name] in need.specifier for need in pinned)
+
+
+def test_only_the_two_readers_may_call_the_one_model():
+    policy = properties("LanguageModelPolicy")
+    assert policy["Roles"] == [{"Ref": "InboundMailRole"}, {"Ref": "ReportRole"}]
+    for statement in policy["PolicyDocument"]["Statement"]:
+        assert statement["Action"] == "bedrock:InvokeModel"
+        assert "*" not in json.dumps(statement["Resource"]) or "${LanguageModel}" in json.dumps(statement["Condition"])

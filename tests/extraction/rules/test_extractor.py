@@ -125,3 +125,18 @@ def test_no_link_is_taken_from_mail_that_failed_dmarc(verdict, url):
         "Total: $9.99\nCancel your subscription: https://lumen.example/cancel\n"
     )
     assert extract(read(raw.encode(), "a.eml")[0])[0].cancel_url == url
+
+
+def test_a_receipt_flattened_into_one_line_keeps_its_fields(mail):
+    line = (
+        "Receipt from Lumen $21.60 Paid March 10, 2026 Download invoice Download receipt Receipt number 2201-8841 "
+        "Payment method - 4242 Receipt #2201-8841 Mar 10 – Apr 10, 2026 Lumen Pro Qty 1 $20.00 Subtotal $20.00 "
+        "Sales tax (8%) $1.60 Total $21.60 Amount paid $21.60 Questions? Contact us."
+    )
+    (finding,) = extract(mail("Your receipt from Lumen", line))
+    assert (str(finding.price), finding.next_date) == ("21.60 USD", date(2026, 4, 10))
+
+
+def test_digits_of_other_scripts_are_read(mail):
+    (finding,) = extract(mail("Your receipt", RECEIPT.replace("99.00", "٩٩٫٥٠")))
+    assert str(finding.price) == "99.50 USD"

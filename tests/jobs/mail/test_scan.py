@@ -1,3 +1,5 @@
+import hashlib
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from unittest.mock import Mock
@@ -6,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from subsentry.adapters.local.home import open_home
 from subsentry.adapters.local.pool import parallel_map
 from subsentry.jobs.mail import ingest
 from subsentry.jobs.mail import scan as job
@@ -16,11 +19,11 @@ from subsentry.reading.mail import mime
 from subsentry.reading.sources.files import walk
 from subsentry.reading.sources.items import Item
 from tests.builders import docx, mail
-from tests.evidence import noon
+from tests.evidence import charges, noon
 
 NOW = noon("2026-12-31")
 ARRIVAL = Arrival(Channel.SCAN, NOW, date(2026, 12, 31))
-ITEMS = list(walk([Path(__file__).parents[2] / "samples"]))
+ITEMS = list(walk(sorted((Path(__file__).parents[2] / "samples/charge").glob("*.eml"))))
 
 
 def findings(data, name="a.eml"):
@@ -108,3 +111,29 @@ def test_invoices_that_were_sent_are_no_subscriptions(run, tmp_path):
     assert "No recurring charges" in run("scan", "all.mbox").stdout
     (tmp_path / "all.mbox").write_bytes((tmp_path / "all.mbox").read_bytes().replace(b"Sent,", b"Inbox,"))
     assert "Acme" in run("scan", "all.mbox").stdout
+
+
+@pytest.mark.parametrize("command", [["reread"], ["scan", "a.eml"]], ids=["reread", "rescan"])
+@pytest.mark.parametrize(
+    ("headers", "text", "stays"),
+    [
+        ({"subject": "Updates to our terms"}, "Your invoice is in the box.", False),
+        ({"subject": "Hello"}, "About your invoice.", True),
+    ],
+    ids=["something else", "not understood"],
+)
+def test_a_new_reading_withdraws_only_what_is_now_something_else(run, tmp_path, command, headers, text, stays):
+    (tmp_path / "a.eml").write_bytes(raw := mail(text, **headers))
+    account = open_home(tmp_path / "home", "UTC").owner()
+    (misread,) = charges("2026-03-04")
+    account.add_source(replace(misread, id=hashlib.sha256(raw).hexdigest(), label="Secret"), raw)
+    run(*command)
+    assert [(bool(source.findings), source.label) for source in account.sources()] == [(stays, "Secret")]
+
+
+def test_a_reread_adds_a_label_that_was_missed(run, tmp_path):
+    raw = mail("Your monthly subscription is paid.\nTotal: $9.99", sensitivity="Company-Confidential")
+    account = open_home(tmp_path / "home", "UTC").owner()
+    account.add_source(replace(charges("2026-03-04")[0], id=hashlib.sha256(raw).hexdigest()), raw)
+    run("reread")
+    assert account.sources()[0].label

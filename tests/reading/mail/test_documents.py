@@ -184,3 +184,8 @@ def test_parts_nested_too_deep_are_refused(depth):
 def test_mails_nested_too_deep_are_refused():
     with pytest.raises(Unreadable, match="limit of 20"):
         read(b"From: a@home.example\nContent-Type: message/rfc822\n\n" * 25 + RECEIPT, "a.eml")
+
+
+def test_a_header_that_never_ends_because_its_blank_line_is_padded_is_named():
+    with pytest.raises(Unreadable):
+        read(mail().replace(b"\n", b"  \n"), "a.eml")

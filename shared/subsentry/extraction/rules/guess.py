@@ -56,6 +56,7 @@ def _may_be_a_notice(reader: PageReader, own: Sequence[Passage], priced: Sequenc
     if any(passage.says(Topic.TRIAL) for passage in reader.page.saying(Tone.INVITING)):
         return False
     top = [passage for passage in own if passage.place >= Place.OPENING or passage in priced]
+    top += [passage for passage in reader.page.saying(Name.ACCOUNT) if passage.has_digits and priced]
     return bool(top and (priced or _dated(reader.page.down_to(Place.BODY))))
 
 
@@ -95,7 +96,7 @@ def _kinds(
         + [p for p in own if (p.says(Hint.RENEW) and not p.amounts) or p.says(Price.COMING)],
     }
     yield from ((kind, found[0]) for kind, found in signs.items() if found)
-    yield from ((Kind.RENEWAL_NOTICE if coming else Kind.CHARGE, p) for p in priced[:1] if own)
+    yield from ((Kind.RENEWAL_NOTICE if coming or p.says(Tone.FUTURE) else Kind.CHARGE, p) for p in priced[:1] if own)
 
 
 def _has_a_lower_price(passage: Passage, priced: Sequence[Passage]) -> bool:
@@ -108,7 +109,7 @@ def _has_a_lower_price(passage: Passage, priced: Sequence[Passage]) -> bool:
 def _tells_of_a_debit(passage: Passage) -> bool:
     is_past = passage.states(Hint.PAID) or any(p.says(Day.PAID) for p in passage.before)
     on_card = passage.says(Hint.CARD) and (bool(passage.dates) or passage.says(Relative.TODAY))
-    return (is_past or on_card) and not passage.says(Price.COMING, Event.RENEWAL)
+    return (is_past or on_card) and not passage.says(Price.COMING, Event.RENEWAL, Tone.FUTURE)
 
 
 def _is_telling(facts: Facts, passage: Passage) -> bool:

@@ -93,6 +93,8 @@ class Cues:
         own = max(map(self.strength, HAPPENINGS))
         if total and (self.strength(Event.PAID) or self.suggests(Event.PAID) or self.in_subject(Event.BILL)):
             return False
+        if self._dates_the_readers_trial():
+            return False
         if self._is_pitch():
             return True
         if self.in_subject(Event.OFFER):
@@ -104,6 +106,16 @@ class Cues:
             return True
         hinted = [_weight(told) for event, told in self._hinted.items() if event not in (Event.PAID, Event.RENEWAL)]
         return self.strength(Event.OFFER) > max([own, *hinted]) and not self.in_subject(*TITLES)
+
+    def _dates_the_readers_trial(self) -> bool:
+        """Whether it opens on "your trial", and has a field with the day that it is billed, as no advert has."""
+        page = self._page
+        opens = any(
+            p.says(Topic.TRIAL) and p.says(Tone.YOURS) and not p.says(Event.OFFER) for p in page.down_to(Place.OPENING)
+        )
+        return opens and any(
+            p.is_heading and p.dates for label in (Day.NEXT, Day.TRIAL_END) for p in page.saying(label)
+        )
 
     def _is_pitch(self) -> bool:
         """Whether it has a sales pitch, or invites to a trial, and no event in the subject outweighs that."""

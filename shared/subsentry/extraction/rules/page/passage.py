@@ -75,7 +75,7 @@ class Passage:
         """Whether it says this as a fact: not as a question, and not under a condition."""
         if meaning not in self._meanings or (self.text.endswith("?") and self.place is not Place.SUBJECT):
             return False
-        conditions = self.find(Tone.CONDITION)
+        conditions = [hit for hit in self.find(Tone.CONDITION) if self.text[hit.start : hit.end] != "May"]  # the month
         return any(not any(_governs(condition, hit) for condition in conditions) for hit in self.find(meaning))
 
     def is_ahead(self, day: Found[date]) -> bool:
