@@ -27,7 +27,7 @@ def test_a_typed_contract_warns_of_its_deadline(chat, text):
     (row,) = chat.rows()
     assert (row.service, str(row.period), row.renewal.cancel_by) == ("Acme", "P1M", day("2026-05-29"))
     assert len(row.upcoming) == 12
-    assert chat.on("2026-04-28").check() == ""
+    assert "NOTICE" not in chat.on("2026-04-28").check() and row.next_charge == day("2026-03-30")
     assert "30" in chat.on("2026-04-29").check()
 
 

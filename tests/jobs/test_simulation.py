@@ -79,6 +79,10 @@ class Person:
             for name, day, thresholds in self.events
             if (passed := [days for days in thresholds if (day - today).days <= days])
         }
+        if reached - self.reached:  # A monthly renewal rides along.
+            reached |= {
+                (name, day, 5) for name, day, _ in self.events if name == "Monthly" and (day - today).days <= 10
+            }
         new, self.reached = reached - self.reached, self.reached | reached
         return Counter((name, day) for name, day, _ in new)
 

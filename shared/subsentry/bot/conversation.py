@@ -30,6 +30,7 @@ ON_A_ROW: dict[str, Callable[[Turn, Reply, Subscription, Target], None]] = {
     Command.SPLIT: decisions.split,
     Command.FIX: fixes.fix,
     Command.WHY: views.why,
+    Press.OPEN: decisions.show_choices,
     Press.PAYING: partial(decisions.reopen, verb=Verb.PAYING),
     Press.RESUBSCRIBED: partial(decisions.reopen, verb=Verb.RESUBSCRIBED),
 }

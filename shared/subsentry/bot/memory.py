@@ -17,6 +17,8 @@ class Press(StrEnum):
     RESUBSCRIBED = auto()
     UNSURE = auto()
     """An answer about unsure mail. The target's value is an `Answer`."""
+    OPEN = auto()
+    """Show what can be done with one row."""
     KEEP_MONTHLY = auto()
     ERASE = auto()
     NEW_ADDRESS = auto()

@@ -20,7 +20,7 @@ from subsentry.reading.document import Unreadable
 from subsentry.reading.sources.files import walk
 from subsentry.reading.sources.items import Failure, Item
 
-NOT_SHOWN = frozenset({"kind", "catalogue_id", "language", "quotes", "signup", "final", "read_by"})
+NOT_SHOWN = frozenset({"kind", "catalogue_id", "language", "quotes", "signup", "final", "read_by", "category"})
 
 
 @click.command()

@@ -42,6 +42,7 @@ def row_json(row: Subscription, source: str, tr: Translator) -> dict[str, Any]:
         "last_charge": text_or_null(row.last_charge),
         "charges": len(row.charges),
         "next_renewal": text_or_null(row.renewal.next),
+        "next_charge": text_or_null(row.next_charge),
         "basis": row.renewal.basis,
         "cancel_by": text_or_null(row.renewal.cancel_by),
         "auto_renews": row.auto_renews,

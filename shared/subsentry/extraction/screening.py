@@ -11,13 +11,17 @@ from ahocorasick_rs import AhoCorasick
 
 from subsentry.extraction.extractor import Reason
 from subsentry.extraction.rules.page.layout import MAX_PASSAGE_LENGTH
+from subsentry.i18n.translator import LANGUAGES, translator_for
+from subsentry.model import _
 from subsentry.reading.document import Preview
+from subsentry.reading.formats.rows import clean
 from subsentry.reading.mail.forwards import original_subject
 from subsentry.text.meanings import Event, Meaning
 from subsentry.text.vocabulary import Vocabulary, detect_language, fold, languages, phrases_of, vocabulary_of
 
 # Money that came in may be a refund, and a notice about anything else may slip in a new price.
 UNLESS = {Event.INCOMING: Event.REFUND, Event.UNRELATED: Event.PRICE_CHANGE}
+WARNING_TITLES = (_("Free Trial Alert"), _("Renewal Alert"), _("Regular renewals: {total}", total=""))
 
 
 def screen(preview: Preview, extra_words: Sequence[str] = ()) -> Reason | None:
@@ -29,6 +33,8 @@ def screen(preview: Preview, extra_words: Sequence[str] = ()) -> Reason | None:
     has_word = _keywords(tuple(extra_words)).find_matches_as_indexes(text.replace("unsubscri", " "))
     if not (has_word or preview.head.is_cut):
         return Reason.NOT_BILLING
+    if _is_our_own(preview.text):
+        return Reason.OWN
     return Reason.OTHER_TOPIC if _is_about_something_else(original_subject(preview), text) else None
 
 
@@ -41,6 +47,13 @@ def _is_about_something_else(subject: str, squeezed_text: str) -> bool:
     if topic is None or events - UNLESS.keys() - ({Event.PAID, Event.BILL} if topic == Event.INCOMING else set()):
         return False
     return not _unspaced(UNLESS[topic]).find(squeezed_text)
+
+
+def _is_our_own(text: str) -> bool:
+    """Whether it is one of Subsentry's warnings, pasted or forwarded back."""
+    starts = [text[at + 1 : at + 60].lstrip("\ufe0f ") for icon in "⚠🔔" if (at := text.find(icon)) >= 0]
+    titles = (translator_for(code)(title) for code in LANGUAGES for title in WARNING_TITLES)
+    return bool(starts) and any(start.startswith(clean(title)) for title in titles for start in starts)
 
 
 def _squeezed(text: str) -> str:

@@ -40,7 +40,8 @@ def send_alerts(app: App, account: Account, topics: Collection[Topic]) -> int:
 
         def mark(blocks: Sequence[Block]) -> None:
             carried = warnings.carried
-            account.add_marks(mark for block in blocks if block in carried for mark in carried[block].marks)
+            # From the end, so that what only rode along is not left to go out alone after a crash.
+            account.add_marks(mark for block in reversed(blocks) if block in carried for mark in carried[block].marks)
 
         send(app, account, reply, mark)
         return len(alerts)

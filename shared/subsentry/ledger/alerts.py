@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from subsentry.ledger.build import Ledger
 from subsentry.ledger.doubts import Unsure
 from subsentry.model import (
+    YEAR,
     Basis,
     Channel,
     Kind,
@@ -25,6 +26,9 @@ from subsentry.model import (
 
 TRIAL_DAYS = (5, 2, 0)
 RENEWAL_DAYS = 5
+RIDE_ALONG_DAYS = 10
+# A question waits for a warning that is no further off than this.
+MAX_WAIT_DAYS = 7
 DEADLINE_DAYS = (30, 5, 2)
 MAX_NEWS_AGE = timedelta(days=30)
 MIN_QUIET_DAYS = 30
@@ -45,8 +49,18 @@ class Alert:
     def day(self) -> date:
         return self.marks[0].day
 
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is a coming payment of a plan shorter than half a year, at an unchanged price."""
+        row = self.row
+        if row is None or self.topic not in (Topic.RENEWAL, Topic.BILL) or self.day != row.next_charge:
+            return False
+        is_dearer = row.rise is not None and row.rise.announced and row.rise.new == row.price
+        return not is_dearer and (row.is_short or (self.topic is Topic.BILL and not (row.period or YEAR).is_long))
+
 
 def due_alerts(ledger: Ledger, marks: Iterable[Mark], profile: Profile) -> list[Alert]:
+    """Return today's message. Routine renewals and questions ride along with it, so that there are few messages."""
     marks = list(marks)
     sent: dict[int, list[Mark]] = defaultdict(list)
     for mark in marks:
@@ -54,7 +68,30 @@ def due_alerts(ledger: Ledger, marks: Iterable[Mark], profile: Profile) -> list[
             sent[id(row)].append(mark)
     alerts = [alert for row in ledger.rows for alert in _for_row(row, sent[id(row)], ledger)]
     others = (*_unsure_mail(ledger), *_silence(profile, ledger.today))
-    return alerts + [alert for alert in others if alert.marks[0] not in marks]
+    alerts += [alert for alert in others if alert.marks[0] not in marks]
+    coming = [alert for row in ledger.rows for alert in _coming(row, sent[id(row)], ledger.today)]
+    if coming and all(map(_can_wait, alerts)):
+        return []
+    riders = (alert for alert in coming if alert.is_routine and (alert.day - ledger.today).days <= RIDE_ALONG_DAYS)
+    return [*alerts, *riders] if alerts else []
+
+
+def _coming(row: Subscription, sent: Sequence[Mark], today: date) -> Iterator[Alert]:
+    """Yield the warning of the row's next payment, if it falls due within the next few days."""
+    if (
+        row.state is State.ACTIVE
+        and row.next_charge
+        and 0 < (row.next_charge - today).days - RENEWAL_DAYS <= MAX_WAIT_DAYS
+    ):
+        topic, schedule = (Topic.BILL, row.bill) if row.bill else (Topic.RENEWAL, row.renewal)
+        mark = Mark(topic, row.next_charge, row.reference, RENEWAL_DAYS, schedule.basis is not Basis.STATED)
+        if not _is_silenced(row, mark) and not _was_sent(mark, sent, row):
+            yield Alert((mark,), row)
+
+
+def _can_wait(alert: Alert) -> bool:
+    is_undated = alert.unsure is not None and lacks_its_date(alert.unsure.guess)
+    return alert.topic in (Topic.LAPSED, Topic.QUIET, Topic.UNSURE) and not alert.marks[0].threshold and not is_undated
 
 
 def _for_row(row: Subscription, sent: Sequence[Mark], ledger: Ledger) -> list[Alert]:
@@ -62,6 +99,10 @@ def _for_row(row: Subscription, sent: Sequence[Mark], ledger: Ledger) -> list[Al
     due = [mark for mark in reached if not _is_silenced(row, mark) and not _stands_confirmed(row, mark)]
     due = [mark for mark in (*due, *_questions(row, ledger.today)) if not _was_sent(mark, sent, row)]
     alerts = [Alert((mark,), row) for mark in due]
+    if question := next((mark for mark in due if mark.topic is Topic.QUIET), None):
+        # The question stands for the last renewal, of which the first release did not warn for such a plan.
+        past = [mark for mark in due if mark.topic is Topic.RENEWAL and mark.day < ledger.today]
+        alerts = [Alert((mark, *past) if mark is question else (mark,), row) for mark in due if mark not in past]
     snooze = Mark(Topic.SNOOZE, row.snoozed_on, row.reference) if row.snoozed_on else None
     if snooze is None or snooze.day >= ledger.today or _was_sent(snooze, sent, row):
         return alerts
@@ -90,6 +131,9 @@ def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:
     if not (row.trial and renewal.next == row.trial.ends):
         yield from reached(Topic.RENEWAL, renewal.next, [RENEWAL_DAYS, *early])
     yield from reached(Topic.RENEWAL, renewal.previous, [RENEWAL_DAYS])
+    if row.bill:
+        bills = reached(Topic.BILL, row.bill.next, [RENEWAL_DAYS])
+        yield from (replace(mark, estimate=row.bill.basis is not Basis.STATED) for mark in bills)
 
 
 def _trial_is_news(row: Subscription, today: date) -> bool:
@@ -111,7 +155,7 @@ def _stands_confirmed(row: Subscription, mark: Mark) -> bool:
 def _is_silenced(row: Subscription, mark: Mark) -> bool:
     if not row.kept:
         return False
-    if mark.topic is Topic.TRIAL or row.is_short:
+    if mark.topic in (Topic.TRIAL, Topic.BILL) or row.is_short:
         return True
     renews = row.renewal.stoppable if mark.topic is Topic.DEADLINE else mark.day
     return bool(renews and row.kept_deadline and _near(renews, row.kept_deadline, row))
@@ -121,11 +165,18 @@ def _was_sent(due: Mark, sent: Sequence[Mark], row: Subscription) -> bool:
     """Whether this warning was sent. An estimate may move a little and still match; a stated date only once past."""
     moves = due.estimate or due.day == row.renewal.previous
     return any(
-        mark.topic is due.topic
+        (
+            mark.topic is due.topic
+            or ({mark.topic, due.topic} == {Topic.RENEWAL, Topic.BILL} and not _is_term_end(due, row))
+        )
         and mark.threshold <= due.threshold
         and (mark.day == due.day or ((moves or mark.estimate) and _near(mark.day, due.day, row)))
         for mark in sent
     )
+
+
+def _is_term_end(mark: Mark, row: Subscription) -> bool:
+    return row.in_term and mark.topic is Topic.RENEWAL
 
 
 def _near(a: date, b: date, row: Subscription) -> bool:
@@ -135,8 +186,10 @@ def _near(a: date, b: date, row: Subscription) -> bool:
 
 def _questions(row: Subscription, today: date) -> Iterator[Mark]:
     # A row that had lapsed before its last mail was read is asked about in the answer to that mail.
-    if row.lapsed_on and row.lapsed_on > row.sources[-1].seen_on:
-        yield Mark(Topic.LAPSED, row.last_evidence, row.reference)
+    # The first release took a quiet plan for lapsed, so its user is told that it warns again.
+    last = row.sources[-1]
+    if row.lapsed_on and (row.lapsed_on > last.seen_on or (row.running and not last.vetted)):
+        yield Mark(Topic.QUIET if row.running else Topic.LAPSED, row.last_evidence, row.reference)
     if row.recharge and row.running and row.recharge.charge.day >= row.recharge.charge.source.seen_on - MAX_NEWS_AGE:
         yield Mark(Topic.RECHARGE, row.recharge.charge.day, row.reference)
     if row.running and row.cancellation_to_confirm and row.cancellation_to_confirm >= today - MAX_NEWS_AGE:

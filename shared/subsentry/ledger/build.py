@@ -1,22 +1,25 @@
 """The ledger: every subscription, as a pure function of the sources, the decisions and today's date."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
 from subsentry.catalogue.services import find_service
-from subsentry.ledger.doubts import Unsure, open_questions, with_answers
-from subsentry.ledger.grouping.evidence import Evidence
+from subsentry.ledger.doubts import Unsure, open_claim, open_questions, with_answers
+from subsentry.ledger.grouping.evidence import Evidence, in_order
 from subsentry.ledger.grouping.history import History, merged
 from subsentry.ledger.grouping.references import Directory
 from subsentry.ledger.grouping.rows import rows_of, split
+from subsentry.ledger.grouping.senders import own_and_foreign, without_contacts
 from subsentry.ledger.grouping.vendors import by_vendor
+from subsentry.ledger.postponements import postponements
 from subsentry.ledger.subscription.choices import Choices, in_force, withdrawn_documents
 from subsentry.ledger.subscription.row import Row
+from subsentry.ledger.subscription.silence import last_receipts
 from subsentry.ledger.subscription.status import with_status
-from subsentry.model import Decision, Finding, Reference, Settings, Source, Subscription, Verb
+from subsentry.model import Decision, Finding, Kind, Reference, Settings, Source, Subscription, Verb
 from subsentry.text.names import vendor_key
 
 
@@ -28,14 +31,17 @@ class Ledger:
         self.decisions = in_force(decisions)
         withdrawn = withdrawn_documents(decisions)
         self.sources = with_answers((source for source in sources if source.id not in withdrawn), self.decisions)
-        self._vendors = by_vendor(self.sources, today)
+        self._vendors: dict[str, list[Evidence]] = {}
+        self._claims: dict[str, list[Evidence]] = {}
+        self._confirmed = {d.row.latest for d in self.decisions if d.verb is Verb.ACCEPT and d.row}
+        for vendor, evidence in by_vendor(self.sources, today).items():
+            self._vendors[vendor], self._claims[vendor] = own_and_foreign(vendor, evidence, self._confirmed)
+        rows = self._work_out()
+        if self._reconsider(rows):
+            rows = self._work_out()
 
-        histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
-        self._all_histories = histories = _regrouped(histories, self.decisions)
-        choices = self._choices(histories)
-        rows = {history: Row(history, choices[history], today).subscription() for history in histories}
-
-        ignored = {history for history in histories if _is_ignored(rows[history], choices[history], settings)}
+        histories = list(rows)
+        ignored = {history for history in histories if _is_ignored(rows[history], self._choices[history], settings)}
         shown = [history for history in histories if history not in ignored and self._in_lookback(rows[history])]
         judged = with_status(_with_distinctions([rows[history] for history in shown]), settings, today)
         self._rows = rows | dict(zip(shown, judged, strict=True))
@@ -59,22 +65,47 @@ class Ledger:
     def unsure(self) -> list[Unsure]:
         """The open questions about unsure mail, less those about a service that the user ignores."""
         ignored = {row.reference.vendor for row in self.ignored}
+        rejected = {d.row.latest for d in self.decisions if d.verb is Verb.REJECT and d.row}
+        questions = open_questions(self.sources, self._vendors, self.rows, self.today)
+        for vendor in (vendor for vendor, claims in self._claims.items() if claims):
+            running = [row for row in self.rows if row.running and self._histories[id(row)].vendor == vendor]
+            questions += open_claim(self._claims[vendor], running, rejected, self.today)
         return [
             item
-            for item in open_questions(self.sources, self._vendors, self.rows, self.today)
+            for item in questions
             if item.reference.vendor not in ignored and not _on_ignore_list(item.guess, item.source, self.settings)
         ]
 
-    @cached_property
-    def _directory(self) -> Directory:
-        return Directory(self._all_histories)
-
-    def _choices(self, histories: Sequence[History]) -> dict[History, Choices]:
+    def _work_out(self) -> dict[History, Subscription]:
+        """Group the evidence that counts into rows, and give each its decisions."""
+        histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
+        histories = _regrouped(histories, self.decisions)
+        self._directory = Directory(histories)
         decided: dict[History, list[Decision]] = defaultdict(list)
         for decision in self.decisions:
             if decision.row and (history := self._directory.find(decision.row)):
                 decided[history].append(decision)
-        return {history: Choices(history, decided[history]) for history in histories}
+        self._choices = {history: Choices(history, decided[history]) for history in histories}
+        platforms = last_receipts(item for evidence in self._vendors.values() for item in evidence)
+        return {h: Row(h, self._choices[h], self.today, platforms).subscription() for h in histories}
+
+    def _reconsider(self, rows: Mapping[History, Subscription]) -> bool:
+        """Hold back unsigned postponements, and admit foreign mail where it can only add a warning. Say if any was."""
+        held = [(history.vendor, item) for history in rows for item in postponements(history, self._confirmed)]
+        settled = {part.vendor for h, row in rows.items() if row.running or row.cancelled_on for part in (h, *h.parts)}
+        has_rows = {history.vendor for history in rows}
+        moved = [
+            vendor
+            for vendor, claims in self._claims.items()
+            if vendor not in settled and any(item.kind is Kind.CHARGE or vendor not in has_rows for item in claims)
+        ]
+        for vendor in moved:  # Its own senders have gone silent, so it may have moved to another domain.
+            admitted, self._claims[vendor] = own_and_foreign(vendor, self._claims[vendor], self._confirmed)
+            self._vendors[vendor] = in_order([*self._vendors[vendor], *map(without_contacts, admitted)])
+        for vendor, item in held:
+            self._vendors[vendor] = [own for own in self._vendors[vendor] if own.source.id != item.source.id]
+            self._claims[vendor].append(item)
+        return bool(held or moved)
 
     def _in_lookback(self, row: Subscription) -> bool:
         return row.running or row.last_evidence >= self.settings.lookback_start(self.today)

@@ -1,10 +1,13 @@
 """Unsure mail: applies the user's answers to it, and picks the questions that are still worth asking."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from subsentry.ledger.grouping.cadence import period_of_days
 from subsentry.ledger.grouping.evidence import Evidence, vendor_of
+from subsentry.ledger.grouping.senders import claims_to_be_the_vendor
 from subsentry.model import Decision, Doubt, Finding, Kind, Reference, Source, State, Subscription, Verb, lacks_its_date
 from subsentry.text.months import month_number
 from subsentry.text.names import words_of
@@ -13,6 +16,7 @@ MAX_AGE_DAYS = 30
 # A plan with a price and a period may send one mail, and then bill in silence.
 MAX_PLAN_AGE_DAYS = 400
 DATE_SLACK_DAYS = 3
+MIN_REGULAR = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +25,8 @@ class Unsure:
 
     source: Source
     doubt: Doubt
+    is_a_claim: bool = False
+    """It was read, and the doubt is whether it is really from the vendor."""
 
     @classmethod
     def of(cls, source: Source) -> "Unsure | None":
@@ -52,8 +58,9 @@ def with_answers(sources: Iterable[Source], decisions: Sequence[Decision]) -> li
     """Settle each unsure source by the user's answer on it, or else by their last on mail of its shape."""
     sources = list(sources)
     answers = {d.row.latest: d.verb for d in decisions if d.row and d.verb in (Verb.ACCEPT, Verb.REJECT)}
-    unsure = {source.id: item for source in sources if answers and (item := Unsure.of(source))}
-    taught = {unsure[document].shape: verb for document, verb in answers.items() if document in unsure}
+    unsure = {source.id: item for source in sources if (item := Unsure.of(source))}
+    taught = dict.fromkeys(_regular_shapes(unsure.values()), Verb.ACCEPT)
+    taught |= {unsure[document].shape: verb for document, verb in answers.items() if document in unsure}
 
     def settled(source: Source) -> Source:
         item = unsure.get(source.id)
@@ -68,6 +75,17 @@ def with_answers(sources: Iterable[Source], decisions: Sequence[Decision]) -> li
     return list(map(settled, sources))
 
 
+def _regular_shapes(unsure: Iterable[Unsure]) -> Iterator[tuple[object, ...]]:
+    """Yield the shapes of unsure bills that come as regularly as only a real bill does. They need no question."""
+    days = defaultdict(list)
+    for item in unsure:
+        if item.guess.kind in (Kind.CHARGE, Kind.RENEWAL_NOTICE) and item.guess.price and not item.source.findings:
+            days[item.shape].append(item.day)
+    for shape, seen in days.items():
+        if len(set(seen)) >= MIN_REGULAR and (period := period_of_days(seen)) and period.months:
+            yield shape
+
+
 def open_questions(
     sources: Iterable[Source], vendors: Mapping[str, Sequence[Evidence]], rows: Sequence[Subscription], today: date
 ) -> list[Unsure]:
@@ -80,6 +98,31 @@ def open_questions(
         if len(item.doubt.guesses) > 1 or not _is_settled(item, vendors.get(vendor, ()), rows, today)
     ]
     return sorted(asked, key=lambda item: (max(item.doubt.due or date.max, today), item.source.id))
+
+
+def open_claim(
+    claims: Sequence[Evidence], running: Sequence[Subscription], rejected: Collection[str], today: date
+) -> list[Unsure]:
+    """Return the last mail that is not known to be the vendor's and would change its running rows, if there is one."""
+    # Through SES anyone can write in the vendor's own name, so a refusal there holds for that mail alone.
+    refused = {item.source.sender for item in claims if item.source.id in rejected and not item.source.envelope}
+    for item in reversed(claims if running else ()):
+        finding, is_recent = item.finding, (today - item.day).days <= MAX_AGE_DAYS
+        is_open = item.source.id not in rejected and item.source.sender not in refused and is_recent
+        if is_open and claims_to_be_the_vendor(item) and all(_would_change(row, finding) for row in running):
+            # Only a date before the row's own is a reason to raise it again.
+            due = finding.next_date if finding.kind is not Kind.CANCELLATION else None
+            is_earlier = due and all(due < (row.next_charge or date.max) for row in running)
+            return [Unsure(item.source, Doubt("", (finding,), due if is_earlier else None), is_a_claim=True)]
+    return []
+
+
+def _would_change(row: Subscription, finding: Finding) -> bool:
+    dates = [day for day in (row.renewal.next, row.next_charge) if day]
+    moves = finding.next_date and all(abs((finding.next_date - day).days) > 1 for day in dates)
+    reprices = finding.price and not (row.price and row.price.same_price(finding.price))
+    recycles = finding.period and finding.period != row.period
+    return bool(finding.kind is Kind.CANCELLATION or finding.ends_on or moves or reprices or recycles)
 
 
 def _could_matter(item: Unsure, today: date) -> bool:

@@ -48,6 +48,8 @@ class Finding:
     old_price: Money | None = None
     next_price: Money | None = None
     """What the next renewal will cost, where a charge says that it differs: an offer ends, or this was prorated."""
+    next_price_from: datetime.date | None = None
+    """When `next_price` starts, if that is not the next renewal: the end of an introductory price."""
     period: Period | None = None
     next_date: datetime.date | None = None
     """The next renewal. For a trial its end, for a price change its start, for a cancellation the day it ends."""
@@ -63,7 +65,13 @@ class Finding:
     final: bool = False
     """A charge that says it is the last bill, or a refund that comes with a cancellation."""
 
+    ends_on: datetime.date | None = None
+    """Nothing is charged after this day: a last instalment, a lifetime purchase, a list's end date."""
+
     start: datetime.date | None = None
+    """A contract's or a trial's first day; for a charge that was paid early, the day that it was due."""
+    term_end: datetime.date | None = None
+    """The end of the minimum term, where a bill or a list states it."""
     first_term: Period | None = None
     term: Period | None = None
     """What a contract renews for."""
@@ -75,6 +83,8 @@ class Finding:
     """A manage or cancel link on the sender's own domain."""
     contact: str | None = None
     """An address that the vendor gave, and that is not a no-reply."""
+    category: str | None = None
+    """A guess from the mail's words, for a service that the catalogue lacks."""
     language: str | None = None
     read_by: Reader = Reader.RULES
 

@@ -11,9 +11,13 @@ from subsentry.model.decision import Reference
 class Topic(StrEnum):
     TRIAL = "trial"
     RENEWAL = "renewal"
+    BILL = "bill"
+    """A payment inside a contract's term."""
     DEADLINE = "deadline"
     SNOOZE = "snooze"
     LAPSED = "lapsed"
+    QUIET = "quiet"
+    """Whether a plan that sends no receipts is still paid."""
     RECHARGE = "recharge"
     CANCELLATION = "cancellation"
     TRIAL_END = "trial_end"

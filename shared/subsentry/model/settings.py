@@ -21,6 +21,8 @@ class Settings:
     review_above: Decimal | None = None
     ignore: tuple[str, ...] = ()
     billing_words: tuple[str, ...] = ()
+    name: str | None = None
+    """What drafts are signed with."""
     use_llm: bool = True
     """Whether the operator's language model, if there is one, may read their mail."""
 
@@ -33,4 +35,4 @@ class Settings:
     @property
     def are_default(self) -> bool:
         """Whether everything that shapes a report is as it came."""
-        return self == Settings(self.timezone, self.check_hour, self.language, use_llm=self.use_llm)
+        return self == Settings(self.timezone, self.check_hour, self.language, name=self.name, use_llm=self.use_llm)

@@ -26,6 +26,8 @@ class Envelope:
     dkim: str | None = None
     dmarc: str | None = None
     spam: str | None = None
+    signer: str | None = None
+    """The domain whose DKIM signature passed. The first release did not keep it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,13 @@ class Source:
     forwarded: bool = False
     label: str | None = None
     envelope: Envelope | None = None
+    recipient: str | None = None
+    """The address that it was first sent to, before any forwarding."""
+    recipient_name: str | None = None
+    spoofed: bool = False
+    """The mailbox that took it in found that it failed DMARC."""
+    vetted: bool = False
+    """False for what the first release stored, which believed every sender. Its cancellations still stand."""
     doubt: Doubt | None = None
     dismissed: bool = False
     """It was read as something else, such as a promotion, which is more than finding nothing in it."""
@@ -59,8 +68,12 @@ class Source:
     @property
     def authentic(self) -> bool:
         """Whether to trust the sender. Anyone may mail a forwarding address, so there only their own DKIM counts."""
-        return self.envelope is None or (self.envelope.dkim == "PASS" and not self.forwarded)
+        if self.envelope is None:
+            return True
+        signer = self.envelope.signer
+        is_theirs = signer is None or (self.sender or "").endswith((f"@{signer}", f".{signer}"))
+        return self.envelope.dkim == "PASS" and is_theirs and not self.forwarded
 
     @property
     def failed_dmarc(self) -> bool:
-        return self.envelope is not None and self.envelope.dmarc == "FAIL"
+        return self.spoofed or (self.envelope is not None and self.envelope.dmarc == "FAIL")

@@ -52,6 +52,8 @@ class Rise:
     """When the new price starts, if that is known."""
     announced: bool
     """It has not been charged yet."""
+    introductory: bool = False
+    """The old price was an offer, which ends."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +114,9 @@ class Subscription:
     upcoming: tuple[date, ...] = ()
     """The days of the payments expected in the next twelve months."""
 
+    bill: Renewal | None = None
+    """The next payment inside a contract's term, where that is not the renewal."""
+
     contract: bool = False
     in_term: bool = False
     """The next renewal is the end of a contract's term, and not just a bill."""
@@ -124,6 +129,7 @@ class Subscription:
 
     trial: Trial | None = None
     lapsed_on: date | None = None
+    """Since when its silence has been too long. A quiet plan stays active all the same."""
     cancelled_on: date | None = None
     runs_until: date | None = None
     cancellation_to_confirm: date | None = None
@@ -137,6 +143,9 @@ class Subscription:
 
     cancel_url: str | None = None
     contact: str | None = None
+    holder: str | None = None
+    """The name that the vendor writes to."""
+    category: str | None = None
     language: str | None = None
 
     @property
@@ -180,6 +189,10 @@ class Subscription:
     def needs_notice(self) -> bool:
         """Whether it is a long term whose last day for notice comes well before its renewal."""
         return self.is_long and self.takes_notice and self.renewal.cancel_by is not None
+
+    @property
+    def next_charge(self) -> date | None:
+        return (self.bill or self.renewal).next
 
     @property
     def last_charge(self) -> date | None:

@@ -56,12 +56,14 @@ class Document:
     attachments: tuple[Attachment, ...] = ()
 
     sender: str | None = None
-    """The address, in lower case. For a forward, this and the next four are the innermost original's."""
+    """The address, in lower case. For a forward, this and the next six are the innermost original's."""
     sender_name: str | None = None
     reply_to: str | None = None
     subject: str | None = None
     date: datetime.date | None = None
     """The day that it was sent, in the sender's own zone."""
+    recipient: str | None = None
+    recipient_name: str | None = None
     forwarded: bool = False
     is_reply: bool = False
     bulk: bool = False

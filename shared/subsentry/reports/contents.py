@@ -57,7 +57,7 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
         rows=rows,
         past=past,
         sources={source.id: source for source in shown if is_stored(source)},
-        drafts=[draft_for(row, purpose_for(row, today), settings.language) for row, why in acted_on if not why],
+        drafts=[draft_for(row, purpose_for(row, today), settings) for row, why in acted_on if not why],
         without_draft=[(row, why) for row, why in acted_on if why],
         without_source=[original for original, row in linked if row is None],
         unsure=ledger.unsure,

@@ -47,10 +47,10 @@ def purpose_for(row: Subscription, today: date) -> Purpose:
     return Purpose.RENEGOTIATE if row.contract or recent_rise else Purpose.CANCEL
 
 
-def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft:
+def draft_for(row: Subscription, purpose: Purpose, settings: Settings) -> Draft:
     """Write a draft in the vendor's language: English as a guess if we lack it, and the user's own with no mail."""
     known = row.language if row.language in LANGUAGES else "en"
-    tr = translator_for(known if row.language else users_language)
+    tr = translator_for(known if row.language else settings.language)
     write = {Purpose.CANCEL: _cancel, Purpose.RENEGOTIATE: _renegotiate, Purpose.REFUND: _refund}[purpose]
     subject, request = write(row)
     paragraphs = [
@@ -58,7 +58,7 @@ def draft_for(row: Subscription, purpose: Purpose, users_language: str) -> Draft
         "\n".join(map(tr, request)),
         "\n".join(map(tr, _particulars(row, purpose))),
         tr(_("Please confirm in writing.")),
-        tr(_("Thank you,")),
+        "\n".join(filter(None, (tr(_("Thank you,")), settings.name or row.holder))),
     ]
     title = f"[{tr(row.label)}] {tr(subject)}" if row.label else tr(subject)
     return Draft(row, purpose, " ".join(title.split()), "\n\n".join(filter(None, paragraphs)) + "\n")

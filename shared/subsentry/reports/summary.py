@@ -1,5 +1,6 @@
 """The few lines that say what a report found, for the terminal, Telegram and the workbook alike."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -39,9 +40,34 @@ def summarise(contents: Contents, tr: Translator, just_read: Collection[str] = (
     unsure = _unsure(contents, tr)
     if not contents.rows:
         return Summary(alerts, list(filter(None, [unsure])), [tr(note) for note in _nothing_to_list(contents)])
-    sections = [section(contents, tr) for section in (_renewing, _waste, _to_review, _unknown, _drafts)]
-    sections += [_still_paying(contents, tr, just_read), _resubscribed(contents, tr, just_read), unsure]
+    renewing, waste, review, unknown = (each(contents, tr) for each in (_renewing, _waste, _to_review, _unknown))
+    quiet, lapsed = (_still_paying(contents, tr, just_read, quiet=quiet) for quiet in (True, False))
+    waste, quiet, lapsed, renewing, review, unknown = _once_each([waste, quiet, lapsed, renewing, review, unknown], tr)
+    sections = [
+        renewing,
+        waste,
+        review,
+        unknown,
+        _drafts(contents, tr),
+        quiet,
+        lapsed,
+        _resubscribed(contents, tr, just_read),
+        unsure,
+    ]
     return Summary(alerts, list(filter(None, sections)), [tr(note) for note in _notes(contents, tr)])
+
+
+def _once_each(sections: Sequence[Section | None], tr: Translator) -> Iterator[Section | None]:
+    """List each row under the first heading that has it, with what the others say. Their counts include it."""
+    said: dict[str, list[str]] = defaultdict(list)
+    for name, text in (item for section in sections if section for item in section.items):
+        said[name].append(text)
+    for section in sections:
+        names = [name for name, _text in section.items] if section else []
+        items = [(name, " · ".join(dict.fromkeys(said.pop(name)))) for name in dict.fromkeys(names) if name in said]
+        elsewhere = len(set(names)) - len(items)
+        note = f" ({tr(_('{count} under another heading', count=elsewhere))})" if elsewhere else ""
+        yield section and Section(section.heading + note, items)
 
 
 def _alerts(contents: Contents) -> Iterator[Phrase]:
@@ -74,20 +100,21 @@ def _heading(title: Phrase, rows: Sequence[Subscription], contents: Contents, tr
 
 
 def _renewing(contents: Contents, tr: Translator) -> Section:
-    due = [(day, row) for row in contents.rows if (day := row.renewal.next) and day <= contents.today + SOON]
+    due = [(day, row) for row in contents.rows if (day := row.next_charge) and day <= contents.today + SOON]
     rows = [row for _day, row in sorted(due, key=lambda pair: pair[0])]
 
     def when(row: Subscription) -> object:
-        day = wording.next_renewal(row, tr)
+        day = wording.next_charge(row, tr)
         return _("trial ends {day}", day=day) if row.state is State.TRIAL else day
 
-    items = [(row.name, tr([wording.cost(row, tr), when(row)])) for row in rows]
+    items = [(row.name, tr(part)) for row in rows for part in (wording.cost(row, tr), when(row))]
     return Section(_heading(_("Renewing in the next 30 days"), rows, contents, tr), items)
 
 
 def _waste(contents: Contents, tr: Translator) -> Section:
     rows = [row for row in contents.rows if row.status is Status.WASTE]
-    items = [(row.name, f"{tr(row.reasons[0])} ({wording.cost(row, tr)})") for row in rows]
+    items = [(row.name, tr(row.reasons[0])) for row in rows]
+    items += [(row.name, wording.cost(row, tr)) for row in rows]
     return Section(_heading(_("Likely waste"), rows, contents, tr), items)
 
 
@@ -99,7 +126,11 @@ def _to_review(contents: Contents, tr: Translator) -> Section | None:
 
 
 def _unknown(contents: Contents, tr: Translator) -> Section:
-    items = [(row.name, why_unknown(row, tr)) for row in contents.rows if not firm_date(row)]
+    def why(row: Subscription) -> str:
+        is_dated_above = row.renewal.next and row.renewal.next <= contents.today + SOON
+        return tr(row.renewal.why) if is_dated_above else why_unknown(row, tr)
+
+    items = [(row.name, why(row)) for row in contents.rows if not firm_date(row)]
     return Section(tr(_("{title}: {count}", title=_("Unknown renewal date"), count=len(items))), items)
 
 
@@ -113,17 +144,25 @@ def _drafts(contents: Contents, tr: Translator) -> Section:
     heading = _("Drafts prepared: {count}, all unsent", count=count) if count else _("Drafts prepared: 0")
     names = {purpose: [draft.row.name for draft in contents.drafts if draft.purpose is purpose] for purpose in Purpose}
     items = [(wording.capitalised(tr(PURPOSES[purpose])), tr(some)) for purpose, some in names.items() if some]
-    items += [(row.name, tr(_("No draft. {why}", why=why))) for row, why in contents.without_draft]
+    for why in dict.fromkeys(tr(why) for _row, why in contents.without_draft):
+        rows = [row.name for row, reason in contents.without_draft if tr(reason) == why]
+        items.append((tr(rows), tr(_("No draft. {why}", why=why))))
     return Section(tr(heading), items)
 
 
-def _still_paying(contents: Contents, tr: Translator, just_read: Collection[str]) -> Section | None:
-    items = [
-        (row.name, tr(_("If so, say “keep {service}”, and it will warn again.", service=row.service)))
-        for row in contents.rows
-        if row.state is State.LAPSED and row.reference.latest in just_read
+def _still_paying(contents: Contents, tr: Translator, just_read: Collection[str], *, quiet: bool) -> Section | None:
+    rows = [
+        row for row in contents.rows if row.lapsed_on and row.running is quiet and row.reference.latest in just_read
     ]
-    return Section(tr(_("Still paying?")), items) if items else None
+    if not rows:
+        return None
+    if quiet:
+        hint = _(
+            "These send no receipts, so they still warn. If not, say “cancelled {service}”.", service=rows[0].service
+        )
+    else:
+        hint = _("If so, say “keep {service}”, and it will warn again.", service=rows[0].service)
+    return Section(f"{tr(_('Still paying?'))} {tr(hint)}", [(row.name, wording.cost(row, tr)) for row in rows])
 
 
 def _resubscribed(contents: Contents, tr: Translator, just_read: Collection[str]) -> Section | None:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from subsentry.catalogue import services as catalogue
 from subsentry.catalogue.rates import convert, rates_date
 from subsentry.i18n.translator import Translator
-from subsentry.model import Basis, Finding, Kind, Money, Phrase, Status, Subscription, _, totals
+from subsentry.model import Basis, Finding, Kind, Money, Phrase, Renewal, Status, Subscription, _, totals
 
 STATUSES = {
     Status.WASTE: _("Likely waste"),
@@ -57,8 +56,7 @@ CATEGORIES = {
 
 
 def category(row: Subscription) -> Phrase | None:
-    service = catalogue.service(row.catalogue_id) if row.catalogue_id else None
-    return CATEGORIES.get(service.category) if service else None
+    return CATEGORIES.get(row.category or "")
 
 
 def what_for(row: Subscription, tr: Translator) -> str | None:
@@ -92,10 +90,17 @@ def guess(finding: Finding, tr: Translator) -> str:
 
 
 def next_renewal(row: Subscription, tr: Translator) -> str:
-    if row.renewal.next is None:
+    return _day_of(row.renewal, tr)
+
+
+def next_charge(row: Subscription, tr: Translator) -> str:
+    return _day_of(row.bill or row.renewal, tr)
+
+
+def _day_of(renewal: Renewal, tr: Translator) -> str:
+    if renewal.next is None:
         return tr(_("date unknown"))
-    estimate = row.renewal.basis is Basis.LIKELY
-    return tr(_("{day} (estimate)", day=row.renewal.next) if estimate else row.renewal.next)
+    return tr(_("{day} (estimate)", day=renewal.next) if renewal.basis is Basis.LIKELY else renewal.next)
 
 
 def notice_deadline(row: Subscription) -> Phrase:

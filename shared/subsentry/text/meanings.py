@@ -60,8 +60,15 @@ class Tone(Meaning):
     ELSEWHERE = "tone.elsewhere"
     INVITING = "tone.inviting"
     OTHERS = "tone.others"
+    REQUEST = "tone.request"
     FUTURE = "tone.future"
     ORDERS = "tone.orders"
+
+
+class Link(Meaning):
+    """Where a link leads, by its words."""
+
+    ACCOUNT = "link.account"
 
 
 class Topic(Meaning):
@@ -71,6 +78,12 @@ class Topic(Meaning):
     ONE_OFF = "topic.one_off"
     TRIAL = "topic.trial"
     BEGINNING = "topic.beginning"
+    ORDER = "topic.order"
+    EARLY = "topic.early"
+    NO_MORE = "topic.no_more"
+    LIFETIME = "topic.lifetime"
+    IN_CREDIT = "topic.in_credit"
+    PEER = "topic.peer"
     FINAL = "topic.final"
     PRORATION = "topic.proration"
     DISPUTE = "topic.dispute"
@@ -126,6 +139,7 @@ class Day(Meaning):
     NEXT = "date.next"
     END = "date.end"
     LAST_DAY = "date.last_day"
+    TERM_END = "date.term_end"
     TRIAL_END = "date.trial_end"
     DUE = "date.due"
     START = "date.start"
@@ -148,6 +162,7 @@ class Length(Meaning):
     BILLING = "length.billing"
     PLAN = "length.plan"
     TRIAL = "length.trial"
+    OFFER = "length.offer"
     FIRST_TERM = "length.first_term"
     TERM = "length.term"
     NOTICE = "length.notice"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Target
 from subsentry.bot.messages.views import describe
-from subsentry.bot.messages.warnings import CANCELLED, HOW, KEEP, ask_for_plan
+from subsentry.bot.messages.warnings import CANCELLED, HOW, KEEP, SNOOZE, ask_for_plan
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.catalogue.services import store_link
@@ -23,6 +23,12 @@ def offer(reply: Reply, row: Subscription) -> None:
     buttons = [reply.button(label, command, Target.of(row)) for command, label in choices.items()]
     text = _("I didn't understand that. Is it one of these?")
     reply.say(text, describe(row, reply), buttons=[buttons[:2], buttons[2:]])
+
+
+def show_choices(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    choices = {Command.CANCELLED: CANCELLED, Command.KEEP: KEEP, Command.SNOOZE: SNOOZE, Command.CANCEL: HOW}
+    buttons = [reply.button(label, command, target) for command, label in choices.items()]
+    reply.say(describe(row, reply), buttons=[buttons[:2], buttons[2:]])
 
 
 def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -61,7 +67,7 @@ def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -
         *(missed_notice(row) or deadline),
     )
     if not row.in_store:
-        draft = draft_for(row, Purpose.CANCEL, turn.settings.language)
+        draft = draft_for(row, Purpose.CANCEL, turn.settings)
         offer = _("Or send this to {address}:", address=row.contact) if row.contact else _("Or send them this:")
         reply.say(offer, reply.code(draft.body.strip()))
     done = reply.button(f"✅ {reply.tr(CANCELLED)}", Command.CANCELLED, target)
@@ -69,7 +75,7 @@ def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -
 
 
 def keep(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    if not row.running:
+    if not row.running or row.lapsed_on:
         reopen(turn, reply, row, target, Verb.PAYING)
         return
     turn.decide(reply, Verb.KEEP, target)
@@ -101,7 +107,8 @@ def reopen(turn: Turn, reply: Reply, row: Subscription, target: Target, verb: Ve
 
 
 def keep_monthly(turn: Turn, reply: Reply) -> None:
-    rows = [row for row in turn.ledger.rows if row.state is State.ACTIVE and row.cycle == MONTH and not row.kept]
+    rows = [row for row in turn.ledger.rows if row.state is State.ACTIVE and row.cycle == MONTH]
+    rows = [row for row in rows if not (row.kept or row.lapsed_on)]
     for row in rows:
         turn.decide(reply, Verb.KEEP, Target.of(row))
     text = _n(

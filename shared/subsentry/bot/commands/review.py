@@ -35,8 +35,9 @@ def review(turn: Turn, reply: Reply, text: str) -> None:
 
 
 def pressed(turn: Turn, reply: Reply, target: Target) -> None:
-    source = next((s for s in turn.ledger.sources if target.row and s.id == target.row.latest), None)
-    if source and (item := Unsure.of(source)):
+    document = target.row.latest if target.row else None
+    unsure = (*turn.ledger.unsure, *filter(None, map(Unsure.of, turn.ledger.sources)))
+    if item := next((item for item in unsure if item.source.id == document), None):
         _take(turn, reply, item, target.value)
     else:
         reply.say(_("That question is settled. /review shows what is open."))
@@ -61,8 +62,11 @@ def _named(items: list[Unsure], text: str) -> tuple[Unsure, str]:
 
 def _take(turn: Turn, reply: Reply, item: Unsure, said: str) -> None:
     match said.lower():
-        case Answer.YES if item.source.doubt:
+        case Answer.YES if item.source.doubt or item.is_a_claim:
             _accept(turn, reply, item)
+        case Answer.NO if item.is_a_claim:
+            turn.decide(reply, Verb.REJECT, Target(item.reference))
+            reply.say(_("Nothing was changed."))
         case Answer.NO:
             turn.decide(reply, Verb.REJECT, Target(item.reference))
             reply.say(

@@ -121,5 +121,5 @@ def _ask_about_lapsed(reply: Reply, ledger: Ledger, rows: Sequence[Subscription]
     """Ask "Still paying?" for lapsed rows whose mail is new today, so that forwarding it again does not ask again."""
     ids = {source.id for source in read}
     new = [row for row in rows if row.sources[-1].id in ids and row.sources[-1].seen_on == ledger.today]
-    lapsed = [row for row in new if row.state is State.LAPSED]
+    lapsed = [row for row in new if row.lapsed_on]
     Warnings(reply, ledger.settings, ledger.today).ask_if_still_paying(lapsed)

@@ -13,6 +13,8 @@ NOT_A_SUBSCRIPTION = _("Not a subscription")
 
 
 def ask_about(reply: Reply, item: Unsure) -> Block:
+    if item.is_a_claim:
+        return _confirm_sender(reply, item)
     if len(item.doubt.guesses) > 1 and item.source.doubt:
         return _confirm_several(reply, item)
     return _ask_for_date(reply, item) if lacks_its_date(item.guess) else _confirm(reply, item)
@@ -36,6 +38,20 @@ def _confirm(reply: Reply, item: Unsure) -> Block:
         *_origin(reply, item),
         buttons=[[answer_button(reply, guess, item, Answer.YES)], [other, _refusal(reply, item)]],
         typed=[[guess, ": ", _to_type(item, Answer.YES)], [NOT_A_SUBSCRIPTION, ": ", _to_type(item, Answer.NO)]],
+    )
+
+
+def _confirm_sender(reply: Reply, item: Unsure) -> Block:
+    text = _(
+        "a mail says this, but I can't tell that it is theirs: {claim}.", claim=wording.guess(item.guess, reply.tr)
+    )
+    yes, no = _("It is theirs"), _("Ignore it")
+    return reply.say(
+        ["❔ ", reply.bold(item.guess.service), " — ", text],
+        *_origin(reply, item),
+        _("Until you confirm it, I warn as before."),
+        buttons=[[answer_button(reply, yes, item, Answer.YES), answer_button(reply, no, item, Answer.NO)]],
+        typed=[[yes, ": ", _to_type(item, Answer.YES)], [no, ": ", _to_type(item, Answer.NO)]],
     )
 
 
@@ -71,8 +87,9 @@ def _ask_for_date(reply: Reply, item: Unsure) -> Block:
 def _origin(reply: Reply, item: Unsure) -> list[object]:
     """Return the sender, the subject and the telling sentence. A confidential mail's words stay out of the chat."""
     source, sentence = item.source, item.doubt.sentence
+    # As code, so that Telegram makes no link of a stranger's address.
     heading = " · ".join(reply.tr(part) for part in (source.sender, not source.label and source.title) if part)
-    return [heading, sentence and sentence != source.subject and not source.label and f"“{sentence}”"]
+    return [reply.code(heading), sentence and sentence != source.subject and not source.label and f"“{sentence}”"]
 
 
 def _refusal(reply: Reply, item: Unsure) -> Button:

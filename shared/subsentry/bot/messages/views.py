@@ -36,6 +36,8 @@ def describe(row: Subscription, reply: Reply) -> list[object]:
         then = _("next {day}", day=wording.next_renewal(row, tr)) if row.renewal.next else _("date unknown")
     cost = wording.cost(row, tr) if row.price or row.period else None
     deadline = row.needs_notice and _("notice by {day}", day=row.renewal.cancel_by)
+    if row.bill:
+        then = tr([_("next {day}", day=wording.next_charge(row, tr)), _("term ends {day}", day=row.renewal.next)])
     return [reply.bold(row.name), " — ", tr([part for part in (cost, then, deadline) if part])]
 
 
@@ -119,7 +121,7 @@ def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
 
 def _urgent(turn: Turn, reply: Reply, running: Sequence[Subscription]) -> None:
     tr, horizon = reply.tr, turn.today + timedelta(days=RENEWAL_DAYS)
-    rows = [row for row in running if row.renewal.next and row.renewal.next <= horizon]
+    rows = [row for row in running if row.next_charge and row.next_charge <= horizon]
     # The last day for notice is as urgent as a bill, though the renewal is months away.
     deadlines = [row for row in running if row.needs_notice and (row.renewal.cancel_by or date.max) <= horizon]
     reply.heading(_("Urgent Action Required (Next 5 Days)"), "🚨")
@@ -128,7 +130,7 @@ def _urgent(turn: Turn, reply: Reply, running: Sequence[Subscription]) -> None:
     lines: list[object] = []
     for row in rows:
         way = way_for(row, turn.settings, tr)
-        cells.append([row.name, tr(row.price or "?"), wording.next_renewal(row, tr), f"[{tr(way.label)}]({way.url})"])
+        cells.append([row.name, tr(row.price or "?"), wording.next_charge(row, tr), f"[{tr(way.label)}]({way.url})"])
         lines += [["• ", *describe(row, reply)], reply.link(way.label, way.url)]
     reply.say(*lines, not (rows or deadlines) and _("None."), joined=True, table=Table(header, cells) if rows else None)
     for row in deadlines:

@@ -14,6 +14,8 @@ from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
 from subsentry.reports.drafts import Purpose, draft_for
 
+RENEWAL_TOPICS = (Topic.RENEWAL, Topic.BILL, Topic.DEADLINE)
+MAX_IN_FULL = 2
 CANCELLED, KEEP, SNOOZE, HOW = _("Cancelled"), _("Keep"), _("Snooze"), _("How to cancel")
 
 
@@ -28,12 +30,35 @@ class Warnings:
     def write(self, alerts: Sequence[Alert]) -> None:
         self._several = len(alerts) > 1
         trials = [alert for alert in alerts if alert.topic is Topic.TRIAL]
-        renewals = [alert for alert in alerts if alert.topic in (Topic.RENEWAL, Topic.DEADLINE)]
+        renewals = [alert for alert in alerts if alert.topic in RENEWAL_TOPICS]
+        is_long = len(trials + renewals) > MAX_IN_FULL
+        routine = [alert for alert in renewals if alert.is_routine and is_long]
         self._section(_("Free Trial Alert"), "⚠️", trials, self._trial)
-        self._section(_("Renewal Alert"), "🔔", renewals, self._renewal)
+        self._section(_("Renewal Alert"), "🔔", [alert for alert in renewals if alert not in routine], self._renewal)
+        self._routine(sorted(routine, key=lambda alert: alert.day))
         for alert in alerts:
-            if alert.topic not in (Topic.TRIAL, Topic.RENEWAL, Topic.DEADLINE):
+            if alert.topic not in (Topic.TRIAL, *RENEWAL_TOPICS):
                 self.carried[self._question(alert)] = alert
+
+    def _routine(self, alerts: Sequence[Alert]) -> None:
+        """Write routine renewals a line each, under their total."""
+        reply, rows = self.reply, [(alert, alert.row) for alert in alerts if alert.row]
+        if rows:
+            total = wording.total((row.price for _alert, row in rows if row.price), None, reply.tr)
+            reply.heading(_("Regular renewals: {total}", total=total or _("amount unknown")), "🔔")
+        for alert, row in rows:
+            link = reply.link(_("cancel"), way_for(row, self.settings, reply.tr).url)
+            line = [
+                "• ",
+                reply.bold(row.name),
+                " — ",
+                reply.tr([wording.cost(row, reply.tr), wording.next_charge(row, reply.tr)]),
+                " · ",
+                link,
+            ]
+            self.carried[
+                reply.say(line, buttons=[[reply.button(row.name, Press.OPEN, Target.of(row))]], joined=True)
+            ] = alert
 
     def _section(self, title: Phrase, icon: str, alerts: Sequence[Alert], item: Callable[[Alert], Block]) -> None:
         if alerts:
@@ -84,12 +109,12 @@ class Warnings:
             return self._item(row, _("{cost}, was due {day}.", cost=cost, day=alert.day), outcome)
         if alert.topic is Topic.DEADLINE:
             return self._item(row, wording.notice_deadline(row), _("It costs {cost}.", cost=cost))
-        rise = row.rise if row.rise and row.rise.announced and row.rise.new == row.price else None
+        if alert.topic is Topic.BILL:
+            return self._item(row, _("{cost}, on {day}.", cost=cost, day=wording.next_charge(row, tr)), _change(row))
         text = _("{cost}, on {day}.", cost=cost, day=wording.next_renewal(row, tr))
-        old_price = rise and _("It was {price}.", price=rise.old)
         term = row.renews_for
         new_term = term not in (None, row.period) and _("That starts a new term of {length}.", length=term)
-        return self._item(row, text, old_price, new_term, *self._deadline(row, alert.day))
+        return self._item(row, text, _change(row), new_term, *self._deadline(row, alert.day))
 
     def _deadline(self, row: Subscription, day: date) -> list[Phrase]:
         if row.notice is None or row.auto_renews is False or day != row.renewal.next:
@@ -125,7 +150,12 @@ class Warnings:
         if alert.unsure:
             return ask_about(self.reply, alert.unsure)
         assert alert.row
-        ask = {Topic.LAPSED: self._still_paying, Topic.RECHARGE: self._recharge, Topic.CANCELLATION: self._confirm}
+        ask = {
+            Topic.LAPSED: self._still_paying,
+            Topic.QUIET: self._still_paying,
+            Topic.RECHARGE: self._recharge,
+            Topic.CANCELLATION: self._confirm,
+        }
         return ask[alert.topic](alert.row) if alert.topic in ask else ask_for_plan(self.reply, alert.row)
 
     def ask_if_still_paying(self, rows: Sequence[Subscription]) -> None:
@@ -136,6 +166,7 @@ class Warnings:
     def _still_paying(self, row: Subscription) -> Block:
         text = _("no receipt since {day}. Still paying?", day=row.last_evidence)
         hint = _("If so, say “keep {service}”, and it will warn again.", service=row.service)
+        hint = _("It never sent receipts, so I keep warning.") if row.running else hint
         yes = self._button("👍", _("Yes"), Press.PAYING, row)
         no = self._button("✅", CANCELLED, Command.CANCELLED, row)
         return self.reply.say(self._about(row.name, text), hint, buttons=[[yes, no]])
@@ -144,7 +175,7 @@ class Warnings:
         assert row.recharge
         charged, cancelled = row.recharge.charge.day, row.recharge.cancelled_on
         text = _("Charged on {charged}, after it was cancelled on {cancelled}.", charged=charged, cancelled=cancelled)
-        draft = draft_for(row, Purpose.REFUND, self.settings.language)
+        draft = draft_for(row, Purpose.REFUND, self.settings)
         yes = self._button("👍", _("Yes"), Press.RESUBSCRIBED, row)
         return self.reply.say(
             self._about(row.name, text, "🚨 "),
@@ -158,6 +189,18 @@ class Warnings:
         yes = self._button("✅", CANCELLED, Command.CANCELLED, row)
         no = self._button("✖️", _("No"), Press.RESUBSCRIBED, row)
         return self.reply.say(self._about(row.name, text), _("Until you do, I keep warning."), buttons=[[yes, no]])
+
+
+def _change(row: Subscription) -> Phrase | None:
+    """Say so if this renewal is the first at a higher price."""
+    rise = row.rise
+    if rise is None or not rise.announced or rise.new != row.price:
+        return None
+    return (
+        _("The introductory price of {price} ends.", price=rise.old)
+        if rise.introductory
+        else _("It was {price}.", price=rise.old)
+    )
 
 
 def ask_for_plan(reply: Reply, row: Subscription) -> Block:

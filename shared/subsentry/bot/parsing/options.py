@@ -109,6 +109,7 @@ OPTIONS = {
     "review": Option("review_above", _("A yearly cost over this is marked for review"), _amount),
     "ignore": Option("ignore", _("Services and senders to leave out"), _words),
     "words": Option("billing_words", _("Extra words that mark billing mail"), _words),
+    "name": Option("name", _("The name that signs your drafts"), lambda text: " ".join(text.split())[:100]),
     "llm": Option("use_llm", _("Whether a language model, if one is set up, may read your mail"), _switch),
 }
 

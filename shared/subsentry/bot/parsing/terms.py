@@ -20,6 +20,7 @@ from subsentry.text.spelling import lowered
 T = TypeVar("T")
 
 MAX_TEXT_LENGTH = 300
+COIN = r"(?<![\w.])\d+(?:[.,]\d+)? ?(?:btc|eth|xmr|ltc|sats|usdt|usdc)\b"
 MAX_DAYS = 36_600
 EDGES = ' .,;:!?¿¡。、()-–—/@"“”„«»「」'
 
@@ -81,6 +82,8 @@ def _take_known_name(scanner: Scanner) -> str:
 
 
 def _take_prices(scanner: Scanner) -> None:
+    for coin in scanner.find(COIN):  # No rate is known for one, so its price stays unknown.
+        scanner.take(*coin.span())
     amounts = find_amounts(scanner.text, scanner.locale)
     periods = [found for found in find_periods(scanner.text) if found.start or not scanner.is_in_name(0, found.end)]
     scanner.prices += [found.value for found in amounts if found.value.amount > 0]
@@ -136,6 +139,10 @@ def _take_bare_numbers(scanner: Scanner) -> None:
 def _service(scanner: Scanner, known: str) -> tuple[str | None, tuple[str, ...]]:
     """Return the first piece left over as the name, and the others. A later one about time marks the day unclear."""
     text = known + scanner.text[len(known) :]
+    # "Bake, Slice, Share" is one name, where "Netflix, Hulu" is two.
+    listed = re.match(r"[A-Z][a-z]+(?:, [A-Z][a-z]+)+(?=[ ,]*\0)", text)
+    if listed and not any(map(find_service, listed[0].split(", "))):
+        return listed[0], ()
     name, unread = "", []
     for part in re.split(BREAK, text):
         piece = part.strip(EDGES) if name else _without_filler(part)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from subsentry.catalogue.platforms import Platform, find_platform
-from subsentry.catalogue.services import find_service
+from subsentry.catalogue.services import find_service, services_at
 from subsentry.extraction.extractor import Extraction, Reason
 from subsentry.extraction.rules.facts import Facts
 from subsentry.extraction.rules.fields import references
@@ -16,11 +16,13 @@ from subsentry.extraction.rules.stores.apple import read_apple
 from subsentry.extraction.rules.stores.google_play import read_google_play
 from subsentry.extraction.rules.stores.patreon import read_patreon
 from subsentry.extraction.rules.vendor import contacts
+from subsentry.extraction.rules.vendor.categories import category_of
 from subsentry.extraction.rules.vendor.names import is_hearsay, is_passed_on, third_party, vendor_of
 from subsentry.extraction.rules.vendor.senders import is_a_person
 from subsentry.extraction.validator import named
 from subsentry.model import Doubt, Finding, Kind
 from subsentry.reading.document import Document
+from subsentry.text.domains import brand_of
 from subsentry.text.meanings import Event, Name, Tone
 
 LAYOUTS: dict[str | None, Callable[[PageReader, Facts], list[Facts]]] = {
@@ -108,6 +110,16 @@ def _with_vendor(facts: Facts, body: Page, page: Page) -> tuple[Platform | None,
         resold = third_party(page, via)
         via = via if resold else None
     facts = replace(facts, service=facts.service or resold or vendor_of(page, via, kind))
+    if (
+        via
+        and facts.service
+        and via.is_called(facts.service.value)
+        and facts.recurring is None
+        and not find_service(via.name)
+    ):
+        facts = replace(
+            facts, recurring=Quoted(False, facts.service.words)
+        )  # A wallet that names no seller paid a person.
     if document.failed_dmarc or is_passed_on(page, kind):
         return via, facts
     # A platform's address does not reach the vendor.
@@ -118,11 +130,16 @@ def _with_vendor(facts: Facts, body: Page, page: Page) -> tuple[Platform | None,
 def _is_only_talk(reader: PageReader, facts: Facts) -> bool:
     """Whether it is a third party's news of a known service, or a person writing of somebody else's bill."""
     page, name = reader.page, facts.service.value if facts.service else ""
+    document = page.document
     if known := find_service(name):
-        return is_hearsay(page, known)
-    told = reader.cues.passages_of(facts.kind.value)
-    is_addressed = any(passage.says(Tone.YOURS) and passage.amounts for passage in told)
-    return name == page.document.sender_name and is_a_person(page) and not is_addressed
+        is_private = document.sender and not (brand_of(document.sender) or document.forwarded or document.attachments)
+        return is_hearsay(page, known) or bool(is_private and not services_at(document.sender or ""))
+    # A teacher or a landlord may bill in their own name, but gives no trials.
+    told = reader.cues.passages_of(facts.kind.value) if facts.kind.value is not Kind.TRIAL else ()
+    is_addressed = any(
+        passage.says(Tone.YOURS) and passage.amounts and not passage.text.endswith("?") for passage in told
+    )
+    return name == document.sender_name and is_a_person(page) and not is_addressed
 
 
 def _read(reader: PageReader) -> Facts | None:
@@ -138,6 +155,7 @@ def _with_references(facts: Facts, page: Page) -> Facts:
         invoice=references.invoice_number(page),
         seats=references.seats(page, Name.SEATS),
         unused_seats=references.seats(page, Name.UNUSED_SEATS),
+        category=category_of(page),
     )
 
 

@@ -23,6 +23,10 @@ class Facts:
     next_date: Quoted[datetime.date] | None = None
     due: Quoted[datetime.date] | None = None
     start: Quoted[datetime.date] | None = None
+    term_end: Quoted[datetime.date] | None = None
+    ends_on: Quoted[datetime.date] | None = None
+    next_price_from: Quoted[datetime.date] | None = None
+    category: Quoted[str] | None = None
     price: Quoted[Money] | None = None
     old_price: Quoted[Money] | None = None
     next_price: Quoted[Money] | None = None

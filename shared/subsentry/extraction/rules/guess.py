@@ -13,7 +13,7 @@ from subsentry.extraction.rules.fields.prices import is_advert
 from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
 from subsentry.extraction.rules.page_reader import PageReader
 from subsentry.model import Kind
-from subsentry.text.meanings import Day, Event, Hint, Name, Price, Relative, Renews, Tone, Topic
+from subsentry.text.meanings import Day, Event, Hint, Name, Price, Relative, Renews, Sender, Tone, Topic
 
 MAX_PASSAGES = 60
 PLAN_WORDS = (Topic.SUBSCRIPTION, Topic.TRIAL, Renews.AUTOMATIC, Hint.RENEW)
@@ -33,7 +33,14 @@ def guess_at(reader: PageReader, *, is_advert_like: bool) -> Guess | None:
     passages = [p for p in page.down_to(Place.BODY)[:MAX_PASSAGES] if not p.says(Event.OFFER, Tone.MARKETING)]
     priced = [c.passage for c in reader.prices.all if c.value.amount and c.passage in passages and not is_advert(c)]
     own = [p for p in passages if _is_about_own_plan(p)]
-    has_account = any(p.says(*ACCOUNT_SIGNS) for p in passages)
+    has_account = any(p.says(*ACCOUNT_SIGNS) or (p.says(Day.DUE) and p.dates) for p in passages)
+    # Mail to a list knows no card, account or day of the reader's, and only talks of prices.
+    is_for_all = page.document.bulk or bool(page.saying(Tone.MARKETING))
+    is_known = has_account and not page.passage_of((page.document.sender or "").partition("@")[0]).says(
+        Sender.BROADCAST
+    )
+    if is_for_all and not is_known and not _dated(passages) and not any(p.says(Topic.TRIAL) for p in own):
+        return None
     if not (own or (priced and has_account and any(p.periods or p.says(*PLAN_WORDS) for p in passages))):
         return None
     if is_advert_like and not _may_be_a_notice(reader, own, priced):

@@ -7,6 +7,7 @@ from functools import cached_property
 from subsentry.extraction.rules.events.cues import Cues
 from subsentry.extraction.rules.facts import Facts
 from subsentry.extraction.rules.fields.dates import ONE_DAY, Dates
+from subsentry.extraction.rules.fields.offers import offer_in
 from subsentry.extraction.rules.fields.periods import Periods
 from subsentry.extraction.rules.fields.prices import Prices, period_beside
 from subsentry.extraction.rules.fields.recurrence import recurrence
@@ -77,7 +78,27 @@ class PageReader:
             Kind.CONTRACT: self._contract,
         }[kind.value]
         facts = read(Facts(kind, date=self._sent, auto_renews=auto_renewal(self.page)))
-        return replace(facts, recurring=self._recurring(kind, facts))
+        return self._with_last_day(self._with_offer(replace(facts, recurring=self._recurring(kind, facts))))
+
+    def _with_offer(self, facts: Facts) -> Facts:
+        """Add the price that follows an introductory one, in a mail that begins a plan or is paid at that price."""
+        kind, start = facts.kind.value, facts.start or facts.date
+        is_beginning = kind is Kind.RENEWAL_NOTICE and facts.next_date and facts.next_date.value == self._today
+        if start is None or not (kind in (Kind.CHARGE, Kind.CONTRACT) or is_beginning):
+            return facts
+        offer = offer_in(self.prices, self.dates, self.periods, start.value)
+        if offer is None or (self.total and self.total.amount and self.total != offer.price.value and not facts.signup):
+            return facts
+        price = facts.price if self.total and self.total.amount else offer.price
+        return replace(facts, price=price, next_price=offer.then, next_price_from=offer.ends)
+
+    def _with_last_day(self, facts: Facts) -> Facts:
+        """End a plan with its last instalment, or with the lifetime purchase that replaces it."""
+        no_more = self.page.stating(Topic.NO_MORE) if facts.kind.value is Kind.CHARGE and not facts.next_date else None
+        if not (no_more and facts.date) or not (facts.final or self.page.stating(Topic.LIFETIME)):
+            return facts
+        facts = replace(facts, ends_on=Quoted(facts.date.value, no_more.words))
+        return facts if facts.final else replace(facts, recurring=Quoted(False, no_more.words))
 
     def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
         facts = self.read_as(kind)
@@ -168,7 +189,13 @@ class PageReader:
         announced = self.prices.announced()
         if price is None and (self.cues.strength(Event.SIGNUP) or self.cues.in_subject(Event.PAID)):
             price = announced
-        paid = self.cues.in_subject(Event.PAID) or any(c.value.amount for c in labelled(self.prices.all, Price.PAID))
+        paid = (
+            self.cues.in_subject(Event.PAID)
+            or self.page.stating(Topic.EARLY)
+            or any(c.value.amount for c in labelled(self.prices.all, Price.PAID))
+        )
+        if price and (credit := self.prices.credit(price.value)):
+            price = Quoted(price.value.times(0), credit)
         facts = self._priced(facts, price)
         period = facts.period or self.dates.period_paid_for(charged)
         stated = self.dates.ahead(later, Day.NEXT) or self._paid_until(later)
@@ -180,6 +207,10 @@ class PageReader:
             next_date=renews,
             next_price=announced if announced and price and announced.value != price.value else None,
             due=None if paid else self.dates.ahead(later, Day.DUE),
+            start=self.dates.ahead(later, Day.DUE)
+            if self.cues.strength(Event.PAID) and self.page.stating(Topic.EARLY)
+            else None,
+            term_end=self.terms.stated_end(later),
             signup=self.page.stating(Event.SIGNUP, Place.OPENING),
             final=self.page.stating(Topic.FINAL),
             notice=self.terms.notice,
@@ -195,8 +226,8 @@ class PageReader:
         return self.dates.after_last_day(later) or self.dates.ahead(later, Day.END)
 
     def _renewal_notice(self, facts: Facts) -> Facts:
-        day = self.dates.ahead(self._today, Day.NEXT, Day.END, Day.DUE, Day.START, Day.TRIAL_END)
-        day = day or self._unlabelled_day(Kind.RENEWAL_NOTICE)
+        day = self.dates.ahead(self._today, Day.NEXT, Day.END, Day.TERM_END, Day.DUE, Day.START, Day.TRIAL_END)
+        day = day or self._unlabelled_day(Kind.RENEWAL_NOTICE) or self._paid_until(self._today)
         facts = self._priced(facts, self.prices.coming(self._told(facts)))
         return replace(facts, next_date=day, notice=self.terms.notice, term=self._longer_term(facts.period))
 
@@ -229,7 +260,7 @@ class PageReader:
         return replace(facts, old_price=self.prices.old(), next_date=day, term=self._longer_term(facts.period))
 
     def _cancellation(self, facts: Facts) -> Facts:
-        day = self.dates.ahead(self._today, Day.END, Day.LAST_DAY, Day.TRIAL_END, Day.START)
+        day = self.dates.ahead(self._today, Day.END, Day.TERM_END, Day.LAST_DAY, Day.TRIAL_END, Day.START)
         day = day or self._unlabelled_day(Kind.CANCELLATION)
         return replace(facts, next_date=day, period=self.periods.billing(None), auto_renews=None)
 

@@ -15,7 +15,7 @@ from subsentry.text.durations import find_periods
 from subsentry.text.names import words_of
 
 NAMES = ("subscription", "name", "vendor", "item")
-DATES = ("next", "due", "last", "start")
+DATES = ("next", "due", "end", "last", "start")
 # "Renewal price" is a price, and "Renewal period" a period.
 PRECEDENCE = "notes other foreign notice auto currency price period last start status next due".split()
 MAX_TITLE_LENGTH = 60
@@ -86,7 +86,7 @@ def is_list(sheet: Sheet) -> bool:
         return bool(has("price", "period", *DATES))
     known = sum(bool(find_service(sheet.text(line, *NAMES))) for line in sheet.lines)
     if known * 2 >= max(len(sheet.lines), 1):
-        return bool(has("price", "period", "next", "due"))
+        return bool(has("price", "period", "next", "due", "end"))
     if has("name", "vendor"):
         return bool(has("price")) and _recurs(sheet)
     return bool(has("price") and has(*DATES)) and _recurs(sheet)

@@ -1,6 +1,7 @@
 """One finding for each line of a list that is still running."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from subsentry.catalogue.services import find_service
@@ -60,7 +61,7 @@ class Entries:
             "notice": sheet.text(line, "notice"),
             "auto_renews": auto,
         }
-        return Finding(
+        finding = Finding(
             Kind.TRIAL if next_date and says(sheet.text(line, "status"), "trial") else Kind.ENTRY,
             known.name if known else name,
             catalogue_id=known.id if known else None,
@@ -75,6 +76,7 @@ class Entries:
             notice=self._length(sheet, line, "notice"),
             quotes={field: text for field, text in quotes.items() if text},
         )
+        return _with_end(finding, sheet, line, orders)
 
     def _length(self, sheet: Sheet, line: Line, role: str) -> Period | None:
         """Read a period or notice column. A bare number counts the unit in the title: "Notice (days)"."""
@@ -167,6 +169,16 @@ class Entries:
         self.problems.append(
             _("Line {line}: “{value}” was not understood and stays unknown.", line=line.number, value=text)
         )
+
+
+def _with_end(finding: Finding, sheet: Sheet, line: Line, orders: dict[Column, bool | None]) -> Finding:
+    """Add an end date that stands beside the next payment. With notice or auto-renewal, only a term ends then."""
+    ends = (values.day_in(line.at(c.index).text, sheet.language, orders[c]) for c in sheet.having("end"))
+    end = next(filter(None, ends), None)
+    if end is None or not sheet.text(line, "next", "due"):
+        return finding
+    is_a_term = finding.auto_renews or (finding.notice and finding.auto_renews is None)
+    return replace(finding, term_end=end) if is_a_term else replace(finding, ends_on=end)
 
 
 def _renewal_after(paid: date, period: Period) -> date:

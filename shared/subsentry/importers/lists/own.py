@@ -24,7 +24,9 @@ TITLES = {
 ROLES = (*TITLES.values(), "via")
 # What stands under "What for" where a row has no plan.
 FILLERS = """Subscription, Contract, AI tools, Books, Creators, Developer tools, Education, Fitness, Food, Games,
-    Music, News, Security, Shopping, Social, Software, Storage, Phone and internet, Video"""
+    Music, News, Security, Shopping, Social, Software, Storage, Phone and internet, Video, Donations, Dating, Health,
+    Banking and loans, Home, Domains and hosting, Rent and housing, Insurance, Clubs and memberships, Transport,
+    Utilities"""
 
 
 def own_language(header: Line) -> str | None:

@@ -64,7 +64,7 @@ def receive(app: App, account: Account, item: Item, channel: Channel, envelope: 
 
 def _relay_confirmation(app: App, account: Account, request: ForwardingRequest, envelope: Envelope) -> None:
     """Relay Gmail's confirmation link, only with Google's signature: it is the one link the bot asks anyone to open."""
-    if envelope.dkim == "PASS" and envelope.dmarc != "FAIL":
+    if envelope.signer == "google.com" and envelope.dmarc != "FAIL":
         asks = _(
             "Gmail asks to forward mail from {mailbox}. If that is yours, open this link:",
             mailbox=request.mailbox or "?",

@@ -12,6 +12,7 @@ from subsentry.jobs.mail.receive import receive
 from subsentry.jobs.ports import Blocked
 from subsentry.jobs.send import tell
 from subsentry.model import Channel, Envelope, TryAgain, _
+from subsentry.reading.mail.signatures import signer_of
 from subsentry.reading.sources.items import Item
 from subsentry.storage.account import Account
 from subsentry.storage.claims import once
@@ -72,6 +73,7 @@ def _deliver_to(app: App, account: Account, delivery: Delivery, envelope: Envelo
         data = app.users.files.get(INBOX + delivery.message_id)
         if data is None:
             raise TryAgain("the mail is not in the bucket")
+        envelope = replace(envelope, signer=signer_of(data)) if envelope.dkim == "PASS" else envelope
         receive(app, account, Item("mail.eml", data), Channel.SES, envelope)
 
 

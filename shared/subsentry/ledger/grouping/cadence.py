@@ -1,10 +1,12 @@
 """The cadence of a run of payments: its period, which payments are on it, and its billing day."""
 
 from bisect import bisect_left
+from calendar import MONDAY
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
-from itertools import count, pairwise
+from datetime import date, timedelta
+from itertools import count, pairwise, takewhile
+from statistics import median_low
 
 from subsentry.ledger.grouping.payments import Payment
 from subsentry.model import HALF_YEAR, MONTH, QUARTER, WEEK, YEAR, Period
@@ -132,15 +134,39 @@ def _best_cadence(payments: Sequence[Payment]) -> Cadence | None:
         return None
     years = Period(max(2, round(gaps[-1] / YEAR.days)), "Y")
     spans = sorted(gaps + [a + b for a, b in pairwise(gaps)])
-    plausible = [period for period in (*USUAL_PERIODS, years) if _is_near_one(spans, period)]
+    plausible = [period for period in (*USUAL_PERIODS, years, *_even(payments, gaps)) if _is_near_one(spans, period)]
     cadences = [cadence for period in plausible if (cadence := cadence_at(payments, period)).regular]
     return max(cadences, key=lambda cadence: (cadence.single_steps, -cadence.error), default=None)
+
+
+def _even(payments: Sequence[Payment], gaps: Sequence[int]) -> Iterator[Period]:
+    """Yield any other number of months, or of days, that lies between most of three or more payments."""
+    days = median_low(gaps)
+    if len(gaps) < 2 or not WEEK.days <= days <= 2 * YEAR.days:
+        return
+    months = Period(max(1, round(days / MONTH.days)), "M")
+    if all((found := step(a.taken, b.taken, months)) and found[1] <= 1 for a, b in pairwise(payments)):
+        yield months
+    could_be_months = len(gaps) < 3 and abs(days - months.days) <= slip(months)
+    # Two monthly plans, a fortnight apart, would pass for one at this length.
+    has_one_price = all(same_price(a, b) for a, b in pairwise(payments[-3:]))
+    if has_one_price and not could_be_months and 4 * sum(gap % days == 0 for gap in gaps) >= 3 * len(gaps):
+        yield Period(days, "D") if days % 7 else Period(days // 7, "W")
 
 
 def _is_near_one(sorted_spans: Sequence[int], period: Period) -> bool:
     length, margin = period.days, slip(period) + 4
     first = bisect_left(sorted_spans, length - margin)
     return first < len(sorted_spans) and sorted_spans[first] <= length + margin
+
+
+def period_of_days(days: Sequence[date]) -> Period | None:
+    """Return the usual period that lies between each of the last few days and the next."""
+    pairs = list(pairwise(sorted(set(days))[-3:]))
+    fitting = (
+        period for period in USUAL_PERIODS if all((found := step(a, b, period)) and found[0] == 1 for a, b in pairs)
+    )
+    return next(fitting, None) if pairs else None
 
 
 def cadence_of(payments: Sequence[Payment]) -> Cadence | None:
@@ -152,6 +178,8 @@ def cadence_of(payments: Sequence[Payment]) -> Cadence | None:
 
 def grid_of(days: Sequence[date], period: Period) -> Grid:
     """Return a grid anchored on the latest day, unless a short month clipped that day or it alone slipped."""
+    if period.months and len(days) >= 3 and (anchor := _before_the_weekend(days)):
+        return Grid(anchor, period, anchor.day)
     if len(days) >= 3 and (latest := step(days[-2], days[-1], period)):
         before = step(days[-3], days[-2], period)
         if before and before[1] == 0:
@@ -159,6 +187,21 @@ def grid_of(days: Sequence[date], period: Period) -> Grid:
             if settled.at(latest[0]) != days[-1] and latest[1] > 0:
                 return Grid(settled.at(latest[0]), period, settled.billing_day)
     return Grid(days[-1], period, billing_day(days))
+
+
+def _before_the_weekend(days: Sequence[date]) -> date | None:
+    """Return the Saturday or Sunday on which the last debit was due, if that day explains more of the debits."""
+
+    def explained(due: date) -> int:
+        def fits(day: date) -> bool:
+            possible = [day - timedelta(days=back) for back in (range(3) if day.weekday() == MONDAY else [0])]
+            return any(each == MONTH.after(each, 0, due.day) for each in possible)
+
+        return sum(1 for _day in takewhile(fits, reversed(days)))
+
+    last = days[-1]
+    best = max((last - timedelta(days=back) for back in range(3)), key=explained) if last.weekday() == MONDAY else last
+    return best if best != last and explained(best) >= 3 else None
 
 
 def billing_day(days: Sequence[date]) -> int:

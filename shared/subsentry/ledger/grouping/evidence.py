@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 
+from subsentry.catalogue.services import find_service
 from subsentry.model import Channel, Finding, Kind, Source
 from subsentry.model.bounds import bounded, is_plausible
 from subsentry.text.names import vendor_key
@@ -20,6 +22,8 @@ class Evidence:
     day: date
     doubtful: bool = False
     """It may belong to another row of the same vendor."""
+    collected: bool = False
+    """It comes from the firm that collects a contract's payments."""
 
     @property
     def kind(self) -> Kind:
@@ -46,7 +50,14 @@ class Evidence:
 
 
 def vendor_of(finding: Finding) -> str:
-    return finding.catalogue_id or vendor_key(finding.service)
+    return finding.catalogue_id or _vendor_named(finding.service)
+
+
+@lru_cache(maxsize=4096)
+def _vendor_named(name: str) -> str:
+    """Look a name up again, as the catalogue may have gained it since the finding was stored."""
+    known = find_service(name)
+    return known.id if known else vendor_key(name)
 
 
 def in_order(evidence: Iterable[Evidence]) -> list[Evidence]:

@@ -32,9 +32,13 @@ class History:
         return next((value for item in reversed(self.evidence) if (value := read(item.finding)) is not None), None)
 
 
+def history_of(vendor: str, evidence: Sequence[Evidence], parts: Sequence[History] = ()) -> History:
+    charges = [item for item in evidence if item.kind is Kind.CHARGE]
+    notices = [item for item in evidence if item.kind is not Kind.CHARGE]
+    return History(vendor, payments_in(charges), notices, tuple(parts))
+
+
 def merged(histories: Sequence[History]) -> History:
     """Combine histories and regroup their charges: under two names, one payment may have been counted twice."""
     evidence = in_order(item for history in histories for item in history.evidence)
-    charges = [item for item in evidence if item.kind is Kind.CHARGE]
-    notices = [item for item in evidence if item.kind is not Kind.CHARGE]
-    return History(histories[0].vendor, payments_in(charges), notices, tuple(histories))
+    return history_of(histories[0].vendor, evidence, histories)

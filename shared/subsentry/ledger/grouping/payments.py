@@ -25,7 +25,7 @@ class Payment:
     """Everything that the copies say between them."""
     day: date
     taken: date
-    """Its place in the billing cycle: an invoice's due date, else `day`."""
+    """Its place in the billing cycle: the day that it is or was due, if that is later than `day`."""
 
     @property
     def price(self) -> Money | None:
@@ -132,7 +132,8 @@ def _same_amount(a: Money | None, b: Money | None) -> bool:
 def _payment(copies: list[Evidence]) -> Payment:
     finding = copies[0].finding if len(copies) == 1 else combined([copy.finding for copy in copies])
     day = copies[0].day
-    return Payment(tuple(copies), finding, day, day if _is_on_credit(finding) else max(day, finding.due or day))
+    due = None if _is_on_credit(finding) else finding.due or finding.start
+    return Payment(tuple(copies), finding, day, max(day, due or day))
 
 
 def _is_on_credit(invoice: Finding) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.model import Reference
+from subsentry.text.names import vendor_key
 
 
 def reference_to(history: History) -> Reference:
@@ -39,7 +40,7 @@ class Directory:
             shared = [
                 (history, item)
                 for history, item in self._by_document.get(document, [])
-                if len(item.source.findings) == 1 or item.vendor == reference.vendor
+                if len(item.source.findings) == 1 or reference.vendor in (item.vendor, vendor_key(item.finding.service))
             ]
             if found := _only([history for history, _item in _narrowed(shared, reference)]):
                 return found

@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import pairwise
 
-from subsentry.ledger.grouping.cadence import RECENT, cadence_of, slip, step
+from subsentry.ledger.grouping.cadence import RECENT, cadence_of, same_price, slip, step
 from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import Payment, payments_in
@@ -24,7 +25,7 @@ from subsentry.text.names import vendor_key
 
 def rows_of(vendor: str, evidence: Sequence[Evidence]) -> list[History]:
     payments = payments_in([item for item in evidence if item.kind is Kind.CHARGE])
-    notices = [item for item in evidence if item.kind is not Kind.CHARGE and item.finding.recurring is not False]
+    notices = [item for item in evidence if _is_a_notice(item)]
     candidates = [payment for payment in payments if payment.finding.recurring is not False]
     if not any(map(_shows_a_subscription, _findings(notices, candidates))):
         candidates = _regular_silent(candidates, len(payments))
@@ -35,6 +36,13 @@ def rows_of(vendor: str, evidence: Sequence[Evidence]) -> list[History]:
 
 def split(history: History) -> list[History]:
     return list(history.parts) or _with_notices(history.vendor, forced_series(history.payments), history.notices)
+
+
+def _is_a_notice(item: Evidence) -> bool:
+    """Whether it tells of the plan without paying for it. A lifetime purchase does: it ends the plan."""
+    if item.finding.recurring is False:
+        return item.finding.ends_on is not None
+    return item.kind is not Kind.CHARGE
 
 
 def _shows_a_subscription(finding: Finding) -> bool:
@@ -49,9 +57,19 @@ def _regular_silent(silent: Sequence[Payment], all_payments: int) -> list[Paymen
     """Return the charges that do not say they recur but are regular, if they are most of what the vendor charged."""
     silent = [payment for payment in silent if payment.price is None or payment.price.amount > 0]
     runs = [Run(series) for series in split_into_series(silent)]
-    regular = [run for run in runs if shows_a_cycle(run)] or regular_prices(silent)
+    # Among many purchases, some fall a month apart by chance. Then only a steady price shows a plan.
+    regular = (
+        runs
+        if len(runs) == 1 and shows_a_cycle(runs[0])
+        else [run for run in runs if shows_a_cycle(run) and _is_steady(run)]
+    )
+    regular = regular or regular_prices(silent)
     counted = {id(payment) for run in regular if run.cadence for payment in run.cadence.on_cycle}
     return [payment for payment in silent if id(payment) in counted] if 2 * len(counted) > all_payments else []
+
+
+def _is_steady(run: Run) -> bool:
+    return 2 * sum(same_price(a, b) for a, b in pairwise(run.payments)) >= len(run.payments) - 1
 
 
 def _with_notices(vendor: str, all_series: Sequence[list[Payment]], notices: Sequence[Evidence]) -> list[History]:
@@ -96,11 +114,26 @@ def _is_another_row(row: History, notice: Evidence) -> bool:
         return True
     if notice.kind is Kind.TRIAL:
         return _was_running(row, notice)
+    if _runs_beside(row, notice):
+        return True
     # A contract quotes its own number, where its invoices quote the customer's.
     if notice.kind in (Kind.CONTRACT, Kind.REFUND) or not notice.finding.account:
         return False
     has_contract = any(other.kind is Kind.CONTRACT for other in row.notices[-RECENT:])
     return _account(row) not in (None, vendor_key(notice.finding.account)) and not has_contract
+
+
+def _runs_beside(row: History, notice: Evidence) -> bool:
+    """Whether it announces another renewal, at another price, while the row's own is still to come."""
+    last, ours = row.notices[-1] if row.notices and not row.payments else None, notice.finding
+    if last is None or last.kind is not notice.kind or notice.kind not in (Kind.RENEWAL_NOTICE, Kind.ENTRY):
+        return False
+    theirs = last.finding
+    if not (ours.price and theirs.price and ours.next_date and theirs.next_date) or ours.price.same_price(theirs.price):
+        return False
+    apart = theirs.next_date >= notice.day and abs((ours.next_date - theirs.next_date).days) > slip(None)
+    # Typed again at the same period, it is a correction. A monthly plan's notices follow one another closely.
+    return apart and (ours.period != theirs.period if notice.typed else not theirs.period or theirs.period.is_long)
 
 
 def _was_running(row: History, trial: Evidence) -> bool:

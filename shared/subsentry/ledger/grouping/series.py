@@ -85,11 +85,17 @@ def other_product(a: str | None, b: str | None) -> bool:
 def _one_cycle(payments: Sequence[Payment]) -> bool:
     """Whether every payment falls on its day, one after another, whatever the names and prices."""
     cadence = cadence_of(payments)
-    if not cadence or not cadence.regular:
+    if not cadence or not cadence.regular or (cadence.period.is_long and _prices_alternate(payments)):
         return False
     steps = [step(a.taken, b.taken, cadence.period) for a, b in pairwise(payments)]
     allowed = len(steps) if cadence.period.months else len(steps) // 4
     return all(steps) and sum(found[1] for found in steps if found) <= allowed
+
+
+def _prices_alternate(payments: Sequence[Payment]) -> bool:
+    """Whether two prices take turns, as those of two yearly policies six months apart do."""
+    triples = list(zip(payments, payments[1:], payments[2:], strict=False))
+    return len(triples) > 1 and all(same_price(a, c) and not same_price(a, b) for a, b, c in triples)
 
 
 def _account(payment: Payment) -> str | None:

@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 
+from subsentry.catalogue.services import service
 from subsentry.ledger.grouping.evidence import Evidence, evidence_in, in_order
 from subsentry.model import Kind, Source
 
+MAX_DAYS_TO_FIRST_BILL = 35
 TRADE_WORDS = re.compile(
     "(?:software|systems|technologies|technology|solutions|services|group|holdings|international|europe|ireland|uk)+$"
 )
@@ -19,6 +22,8 @@ def by_vendor(sources: Iterable[Source], today: date) -> dict[str, list[Evidence
         vendors[item.vendor].append(item)
     for longer, shorter in _longer_names(vendors).items():
         vendors[shorter] += vendors.pop(longer)
+    for collector, vendor in _collectors(vendors).items():
+        vendors[vendor] += (replace(item, collected=True) for item in vendors.pop(collector))
     return {vendor: in_order(vendors[vendor]) for vendor in sorted(vendors)}
 
 
@@ -44,3 +49,26 @@ def _contracting_names(vendors: dict[str, list[Evidence]]) -> Iterator[tuple[str
         short = TRADE_WORDS.sub("", name)
         if short != name and short in vendors and all(item.kind is Kind.CONTRACT for item in evidence):
             yield name, short
+
+
+def _collectors(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
+    """Map a firm that only bills to the vendor of a contract with no bills: by its number, or its exact fee."""
+    kinds = {vendor: {item.kind for item in evidence} for vendor, evidence in vendors.items()}
+    unbilled = (vendor for vendor in sorted(vendors) if Kind.CHARGE not in kinds[vendor])
+    found = {}
+    for contract in (item for vendor in unbilled for item in vendors[vendor] if item.kind is Kind.CONTRACT):
+        billers = [vendor for vendor in sorted(vendors) if Kind.CONTRACT not in kinds[vendor]]
+        matching = [vendor for vendor in billers if _collects_for(in_order(vendors[vendor]), contract)]
+        if len(matching) == 1 and contract.vendor in vendors:
+            found[matching[0]] = contract.vendor
+    return found
+
+
+def _collects_for(evidence: list[Evidence], contract: Evidence) -> bool:
+    terms, bills = contract.finding, [item for item in evidence if item.kind is Kind.CHARGE]
+    if terms.account and len(terms.account) > 3 and any(bill.finding.account == terms.account for bill in bills):
+        return True
+    if len(bills) < 2 or service(bills[0].vendor) or not terms.price:
+        return False
+    begins = (bills[0].day - (terms.start or contract.day)).days
+    return 0 <= begins <= MAX_DAYS_TO_FIRST_BILL and all(bill.finding.price == terms.price for bill in bills[:3])

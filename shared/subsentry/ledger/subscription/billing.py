@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from subsentry.catalogue.rates import convert
-from subsentry.ledger.grouping.cadence import Cadence, cadence_at, observed_period, same_price
+from subsentry.ledger.grouping.cadence import Cadence, cadence_at, observed_period, period_of_days, same_price
 from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import SAME_PAYMENT_DAYS, Payment
@@ -48,7 +48,8 @@ def _period(history: History, paid: Sequence[Payment]) -> Period | None:
     """Return the period last stated, unless three payments since then keep another cadence."""
     stated = next((item for item in reversed(history.evidence) if item.finding.period), None)
     if stated is None:
-        return observed_period(paid)
+        reminded = (notice.finding.next_date for notice in history.of_kind(Kind.RENEWAL_NOTICE))
+        return observed_period(paid) or period_of_days(list(filter(None, reminded)))
     since = [payment for payment in paid if payment.day > stated.day]
     return (observed_period(since) if len(since) >= 3 else None) or stated.finding.period
 

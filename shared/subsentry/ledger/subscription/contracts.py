@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from subsentry.ledger.grouping.cadence import Grid, slip
-from subsentry.ledger.grouping.evidence import Evidence
+from subsentry.ledger.grouping.evidence import Evidence, in_order
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import combined
 from subsentry.ledger.subscription.choices import Choices
@@ -13,9 +13,17 @@ from subsentry.model import Basis, Field, Finding, Kind, Period, _
 
 
 def binding_in(history: History, period: Period | None) -> list[Evidence]:
-    """Return the contracts, and the notices and entries that tell of a term."""
+    """Return the contracts, and the notices, entries and latest bill that tell of a term."""
     notices = history.of_kind(Kind.CONTRACT, Kind.RENEWAL_NOTICE, Kind.PRICE_CHANGE, Kind.ENTRY)
-    return [notice for notice in notices if notice.kind is Kind.CONTRACT or _tells_of_a_term(notice, period)]
+    binding = [notice for notice in notices if notice.kind is Kind.CONTRACT or _tells_of_a_term(notice, period)]
+    last = next((item for item in reversed(history.evidence) if item.finding.term_end), None)
+    return in_order([*binding, _as_contract(last)]) if last else binding
+
+
+def _as_contract(bill: Evidence) -> Evidence:
+    stated = bill.finding
+    terms = Finding(Kind.CONTRACT, stated.service, next_date=stated.term_end, term=stated.term, notice=stated.notice)
+    return replace(bill, finding=terms)
 
 
 def _tells_of_a_term(notice: Evidence, period: Period | None) -> bool:

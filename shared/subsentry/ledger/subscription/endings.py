@@ -70,6 +70,19 @@ def ending_of(
     return Ending(last, False, Recharge(last.day, charged.as_charge()) if charged and unexplained else None, to_confirm)
 
 
+def last_day_of(history: History, choices: Choices) -> date | None:
+    """Return the day after which nothing is charged, unless the vendor or the user has since said that it goes on."""
+    told = next((item for item in reversed(history.evidence) if item.finding.ends_on), None)
+    if told is None or told.finding.ends_on is None:
+        return None
+    ends, said = told.finding.ends_on, choices.last(Verb.PAYING)
+    later = (item for item in history.evidence if item.day > told.day and item.kind in (Kind.CHARGE, *REOPENING_KINDS))
+    goes_on = any(
+        max(item.day, (item.kind is not Kind.CHARGE and item.finding.next_date) or item.day) > ends for item in later
+    )
+    return None if goes_on or (said and said.day >= told.day) else ends
+
+
 def _believed(mail: Evidence) -> bool:
     """Whether a cancellation needs no confirming. What a refund calls cancelled may be an add-on or a duplicate."""
     return mail.kind is Kind.CANCELLATION and mail.source.authentic and not mail.doubtful

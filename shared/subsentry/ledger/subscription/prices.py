@@ -14,6 +14,7 @@ from subsentry.ledger.subscription.choices import Choices
 from subsentry.model import Field, Kind, Money, Period, Rise
 
 QUOTING_KINDS = (Kind.PRICE_CHANGE, Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.CONTRACT, Kind.ENTRY)
+MAX_NOTICE_OF_A_RISE = timedelta(days=62)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +24,37 @@ class Pricing:
     usage: bool = False
 
 
-def pricing_of(history: History, billing: Billing, choices: Choices, next_renewal: date | None) -> Pricing:
+def pricing_of(history: History, billing: Billing, choices: Choices, next_renewal: date | None, today: date) -> Pricing:
     pricing = _from_payments([payment for payment in billing.on_cycle[-RECENT:] if payment.price], next_renewal)
     last = billing.on_cycle[-1] if billing.on_cycle else None
-    for notice in history.of_kind(*QUOTING_KINDS):
+    offers = [_end_of_offer(item) for item in history.evidence if item.finding.next_price_from]
+    for notice in sorted([*history.of_kind(*QUOTING_KINDS), *offers], key=lambda item: item.day):
         if notice.finding.price and (pricing.price is None or _still_to_come(notice, last, billing.period)):
             pricing = _quoted(pricing, notice, notice.finding.price, billing, next_renewal)
     if pricing.price is None:
         pricing = Pricing(history.newest(lambda f: f.price if f.price and f.price.amount > 0 else None))
+    if rise := pricing.rise:
+        ends_an_offer = any(offer.finding.price == rise.new for offer in offers)
+        pricing = replace(
+            pricing, rise=_as_of(replace(rise, introductory=ends_an_offer), history, billing, next_renewal, today)
+        )
     return _corrected(pricing, choices)
+
+
+def _end_of_offer(item: Evidence) -> Evidence:
+    """Restate the price that follows an introductory one as the price change that it is."""
+    told = item.finding
+    change = replace(told, kind=Kind.PRICE_CHANGE, old_price=told.price, price=told.next_price)
+    return replace(item, finding=replace(change, next_date=told.next_price_from))
+
+
+def _as_of(rise: Rise, history: History, billing: Billing, next_renewal: date | None, today: date) -> Rise | None:
+    """Let an announced rise take effect with time, since a plan that sends no receipts never shows it."""
+    if not rise.announced or billing.period is None:
+        return rise
+    if rise.day:
+        return replace(rise, announced=billing.period.after(rise.day) > (next_renewal or today))
+    return rise if billing.period.after(history.evidence[-1].day + MAX_NOTICE_OF_A_RISE) >= today else None
 
 
 def _from_payments(payments: Sequence[Payment], next_renewal: date | None) -> Pricing:
@@ -41,7 +64,7 @@ def _from_payments(payments: Sequence[Payment], next_renewal: date | None) -> Pr
     moves = [(old, new) for old, new in pairwise(payments) if not same_price(old, new)]
     if len(payments) >= 3 and 2 * len(moves) > len(payments) - 1:
         return Pricing(last.price, usage=True)
-    if coming := last.finding.next_price:
+    if (coming := last.finding.next_price) and not last.finding.next_price_from:
         dearer = last.price is not None and coming.dearer_than(last.price)
         return Pricing(coming, Rise(last.price, coming, next_renewal, True) if dearer and last.price else None)
     return Pricing(last.price, _charged_rise(*moves[-1]) if moves else None)

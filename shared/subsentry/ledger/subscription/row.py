@@ -1,11 +1,12 @@
 """Works one row's evidence and decisions into a subscription as of today."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import takewhile
 
+from subsentry.catalogue.services import service
 from subsentry.ledger.grouping.cadence import Grid, observed_period, slip
 from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History
@@ -13,9 +14,11 @@ from subsentry.ledger.grouping.references import reference_to
 from subsentry.ledger.subscription.billing import billing_at, billing_of
 from subsentry.ledger.subscription.choices import Choices
 from subsentry.ledger.subscription.contracts import binding_in, contract_of, term_end, term_schedule
-from subsentry.ledger.subscription.endings import ending_of
+from subsentry.ledger.subscription.endings import ending_of, last_day_of
 from subsentry.ledger.subscription.prices import Pricing, pricing_of
 from subsentry.ledger.subscription.schedule import Schedule, billing_schedule, renewal_from, statements_in
+from subsentry.ledger.subscription.silence import LAPSE_WITH_NO_PERIOD, is_quiet, lapses_on
+from subsentry.ledger.subscription.trials import trial_of
 from subsentry.model import (
     DAY,
     STORES,
@@ -29,17 +32,16 @@ from subsentry.model import (
     Renewal,
     State,
     Subscription,
-    Trial,
     Verb,
     _,
 )
 
-LAPSE_WITH_NO_PERIOD = Period(13, "M")
-MAX_CONVERSION_DELAY = timedelta(days=45)
-
 
 class Row:
-    def __init__(self, history: History, choices: Choices, today: date) -> None:
+    def __init__(
+        self, history: History, choices: Choices, today: date, platforms: Mapping[str, date] | None = None
+    ) -> None:
+        """`platforms` has the day of the last receipt from each platform that mails every charge."""
         self.history, self.choices, self.today = history, choices, today
         self.billing = billing_of(history, choices.fixed(Field.PERIOD, Period))
         self.statements = statements_in(history, self.billing, choices)
@@ -50,10 +52,17 @@ class Row:
         self.term_end = term_end(self.contract, choices) if self.contract else None
         self.terms = term_schedule(self.contract, self.term_end, today) if self.contract and self.term_end else None
 
-        self.pricing = pricing_of(history, self.billing, choices, self.bills.next(today))
+        self.pricing = pricing_of(history, self.billing, choices, self.bills.next(today), today)
         self.via = self._via()
         self.notice = self._notice()
         self.ending = ending_of(history, self.billing, choices, self.notice, self._bound_until)
+        self._trial = trial_of(history, self.billing, choices)
+        self.trial = self._trial.trial if self._trial else None
+        self._unpaid_trial = self._trial if self._trial and not self._trial.paid else None
+        self._ends_on = last_day_of(history, choices)
+        self._quiet = self.auto_renews is not False and is_quiet(
+            history, self.billing, (platforms or {}).get(self.via or "")
+        )
 
     def _via(self) -> str | None:
         """Return the platform that bills it now. A receipt from the vendor itself means that there is none."""
@@ -78,7 +87,10 @@ class Row:
         keep = self._keep if self._keep and not _has_risen_since(self._keep, pricing) else None
         snooze = self.choices.last(Verb.SNOOZE)
         named = history.parts[0] if history.parts else history
+        known = service(named.vendor) or service(history.newest(lambda finding: finding.catalogue_id) or "")
         trusted = [item.finding for item in history.evidence if not item.source.failed_dmarc]
+        upcoming = self._upcoming() if state in (State.TRIAL, State.ACTIVE) else ()
+        names = (item.source.recipient_name for item in reversed(history.evidence))
         return Subscription(
             reference=reference_to(history),
             service=self.choices.fixed(Field.NAME, str) or _service_name(named),
@@ -87,7 +99,7 @@ class Row:
             source=self._best_evidence().source,
             sources=tuple({item.source.id: item.source for item in history.evidence}.values()),
             last_evidence=history.evidence[-1].day,
-            catalogue_id=named.newest(lambda f: f.catalogue_id) or history.newest(lambda f: f.catalogue_id),
+            catalogue_id=known.id if known else None,
             plan=self._plan(),
             via=self.via,
             account=history.newest(lambda finding: finding.account),
@@ -97,7 +109,8 @@ class Row:
             period=billing.period,
             charges=tuple(payment.as_charge() for payment in billing.payments),
             refunds=tuple(Charge(r.day, r.finding.price, r.source, refund=True) for r in history.of_kind(Kind.REFUND)),
-            upcoming=self._upcoming() if state in (State.TRIAL, State.ACTIVE) else (),
+            upcoming=upcoming,
+            bill=self._bill(upcoming[0]) if self.terms and upcoming and upcoming[0] != renewal.next else None,
             contract=self.contract is not None,
             in_term=self.terms is not None,
             term=self._present_term(),
@@ -105,7 +118,7 @@ class Row:
             notice=self.notice,
             auto_renews=False if state is State.CANCELLED else self.auto_renews,
             trial=self.trial,
-            lapsed_on=self._lapses_on if state is State.LAPSED else None,
+            lapsed_on=self._lapsed_on if state in (State.ACTIVE, State.LAPSED) else None,
             cancelled_on=self.ending.last.day if self.ending.last and self.ending.stands else None,
             runs_until=self.ending.effective,
             cancellation_to_confirm=self.ending.to_confirm,
@@ -117,6 +130,8 @@ class Row:
             snoozed_on=snooze.day if snooze else None,
             cancel_url=next((finding.cancel_url for finding in reversed(trusted) if finding.cancel_url), None),
             contact=next((finding.contact for finding in reversed(trusted) if finding.contact), None),
+            holder=next((name for name in names if name and "@" not in name), None),
+            category=known.category if known else history.newest(lambda finding: finding.category),
             language=history.newest(lambda finding: finding.language),
         )
 
@@ -124,52 +139,14 @@ class Row:
     def state(self) -> State:
         if self.ending.stands:
             return State.CANCELLED
-        if self.trial and not self._paid_since_trial:
-            if self.trial.ends > self.today:
+        if unpaid := self._unpaid_trial:
+            if unpaid.trial.ends > self.today:
                 return State.TRIAL
-            if not self._outlived_trial():
+            if not (unpaid.outlived or self._quiet):
                 return State.ENDED
-        if self._term_is_over():
+        if self._term_is_over() or (self._ends_on and (self.bills.next(self.today) or self.today) > self._ends_on):
             return State.ENDED
-        return State.LAPSED if self._can_lapse() and self.today >= self._lapses_on else State.ACTIVE
-
-    @cached_property
-    def _trial_notice(self) -> Evidence | None:
-        return next((trial for trial in reversed(self.history.of_kind(Kind.TRIAL)) if trial.finding.next_date), None)
-
-    @cached_property
-    def _paid_since_trial(self) -> date | None:
-        notice = self._trial_notice
-        if notice is None or notice.finding.next_date is None:
-            return None
-        start = min(notice.day, notice.finding.next_date - timedelta(days=2))
-        return next((payment.day for payment in self.billing.payments if payment.day >= start), None)
-
-    @cached_property
-    def trial(self) -> Trial | None:
-        notice, paid = self._trial_notice, self._paid_since_trial
-        if notice is None or notice.finding.next_date is None:
-            return None
-        fixed = self.choices.fix(Field.NEXT)
-        fixed_in_trial = fixed and not paid and fixed.day <= notice.finding.next_date
-        corrected = self.choices.fixed(Field.NEXT, date) if fixed_in_trial else None
-        ends = corrected or notice.finding.next_date
-        alike = [t for t in self.history.of_kind(Kind.TRIAL) if t.finding.next_date == notice.finding.next_date]
-        learned_on = fixed.day if fixed and corrected else min(trial.source.seen_on for trial in alike)
-        converted = paid if paid and paid <= ends + MAX_CONVERSION_DELAY else None
-        return Trial(ends, any(trial.typed for trial in alike), learned_on, converted)
-
-    def _outlived_trial(self) -> bool:
-        """Whether the user kept it, or later mail shows a paid plan though no receipt came."""
-        assert self.trial and self._trial_notice
-        since = self._trial_notice.day
-        said = self.choices.last(Verb.KEEP, Verb.PAYING, Verb.RESUBSCRIBED)
-        later = self.history.of_kind(Kind.RENEWAL_NOTICE, Kind.ENTRY, Kind.PRICE_CHANGE, Kind.CONTRACT)
-        moved_on = any(
-            notice.order > self._trial_notice.order and (notice.finding.next_date or notice.day) > self.trial.ends
-            for notice in later
-        )
-        return moved_on or (said is not None and said.day >= min(since, self.trial.learned_on))
+        return State.LAPSED if self._lapsed_on and not self._quiet else State.ACTIVE
 
     def _term_is_over(self) -> bool:
         if not self.contract or not self.term_end or self.terms or self.contract.auto_renews is not False:
@@ -177,18 +154,19 @@ class Row:
         paid_on = self.billing.payments and self.billing.payments[-1].day > self.term_end + timedelta(days=slip(None))
         return not paid_on and not self.choices.last(Verb.PAYING)
 
-    def _can_lapse(self) -> bool:
+    @cached_property
+    def _lapsed_on(self) -> date | None:
+        """Return the day since which there has been no evidence for too long, if the row needs evidence."""
         latest = self.statements[-1] if self.statements else None
         typed = self.history.of_kind(Kind.ENTRY) or (latest and latest.typed)
-        kept_trial = self.trial is not None and not self._paid_since_trial and self._keep is not None
+        kept_trial = self._unpaid_trial and self._keep
         dated = (latest and latest.day >= self.today) or self.bills.basis is Basis.STATED
-        return not (typed or kept_trial or dated or self.terms or self.choices.last(Verb.PAYING))
-
-    @cached_property
-    def _lapses_on(self) -> date:
-        last = next((item.day for item in reversed(self.history.evidence) if item.kind is not Kind.REFUND), self.today)
-        period = self.billing.period
-        return (period.after(last, 2) if period else LAPSE_WITH_NO_PERIOD.after(last)) + timedelta(days=1)
+        day = lapses_on(self.history, self.billing.period)
+        return (
+            None
+            if typed or kept_trial or dated or self.terms or self.choices.last(Verb.PAYING) or day > self.today
+            else day
+        )
 
     @cached_property
     def auto_renews(self) -> bool | None:
@@ -210,7 +188,7 @@ class Row:
                 return Renewal(Basis.UNKNOWN, _("Cancelled on {day}; it runs until {end}.", day=day, end=until))
             return Renewal(Basis.UNKNOWN, _("Cancelled on {day}.", day=day))
         if self.state is State.ENDED:
-            ended = self.term_end if self._term_is_over() or not self.trial else self.trial.ends
+            ended = self._ends_on or (self.term_end if self._term_is_over() or not self.trial else self.trial.ends)
             return Renewal(Basis.UNKNOWN, _("Ended on {day}.", day=ended))
         renewal = renewal_from(self.terms or self.bills, self.notice, self.auto_renews is not False, self.today)
         return replace(renewal, previous=self._foreseen_renewal())
@@ -259,8 +237,12 @@ class Row:
         terms = [self.contract.term, self.contract.first_term if self.term_end >= self.today else None]
         return max(filter(None, terms), key=lambda term: term.days, default=None)
 
+    def _bill(self, day: date) -> Renewal:
+        basis = self.bills.basis if day == self.bills.next(self.today) else Basis.LIKELY
+        return Renewal(basis, self.bills.why, day)
+
     def _upcoming(self) -> tuple[date, ...]:
-        end = YEAR.after(self.today)
+        end = min(YEAR.after(self.today), DAY.after(self._ends_on) if self._ends_on else date.max)
         if self.auto_renews is False:
             end = min(end, self.term_end or self.today)
         return tuple(takewhile(lambda day: day < end, self._payment_days()))
@@ -279,8 +261,7 @@ class Row:
         keep, cancelled = self.choices.last(Verb.KEEP), self.ending.last
         if keep is None or (cancelled and not cancelled.precedes(keep.day, keep.at)):
             return None
-        new_trial = self._trial_notice is not None and self.trial is not None and self.trial.learned_on > keep.day
-        return None if new_trial and not self._paid_since_trial else keep
+        return None if self._unpaid_trial and self._unpaid_trial.trial.learned_on > keep.day else keep
 
     def _failed_on(self) -> date | None:
         failures = self.history.of_kind(Kind.PAYMENT_FAILED)

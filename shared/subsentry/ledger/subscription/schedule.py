@@ -43,7 +43,7 @@ class Statement:
     made_on: date
     typed: bool = False
     firm: bool = True
-    """False for the day that a new price starts, which is often but not always a renewal."""
+    """False for the day that a new price or a contract starts, which is often but not always a billing day."""
 
 
 def statements_in(history: History, billing: Billing, choices: Choices) -> list[Statement]:
@@ -53,6 +53,8 @@ def statements_in(history: History, billing: Billing, choices: Choices) -> list[
         if notice.finding.next_date:
             firm = notice.kind is not Kind.PRICE_CHANGE
             found.append(Statement(notice.finding.next_date, notice.day, notice.typed, firm))
+    starts = ((notice.finding.start, notice.day) for notice in history.of_kind(Kind.CONTRACT))
+    found += [Statement(start, day, firm=False) for start, day in starts if start and billing.period]
     if (fix := choices.fix(Field.NEXT)) and (fixed := choices.fixed(Field.NEXT, date)):
         found.append(Statement(fixed, max([fix.day, *(statement.made_on for statement in found)]), typed=True))
     return sorted(found, key=lambda statement: (statement.firm, statement.made_on, statement.typed))
@@ -112,7 +114,7 @@ def _from_statement(statement: Statement, billing: Billing, today: date) -> Sche
     if statement.typed:
         return Schedule(Basis.STATED, _("You gave the date {day}.", day=day), grid, once=once)
     if not statement.firm:
-        why = _("A new price starts on {day}; no mail names the renewal.", day=day)
+        why = _("Counted from {day}, when its price starts; no mail names the renewal.", day=day)
         return Schedule(Basis.LIKELY, why, grid, once=once)
     if day < today:
         return Schedule(Basis.LIKELY, _("The stated date, {day}, has passed with no receipt since.", day=day), grid)

@@ -15,7 +15,7 @@ RECENTLY = timedelta(days=90)
 
 
 def with_status(rows: Sequence[Subscription], settings: Settings, today: date) -> list[Subscription]:
-    overlaps = Overlaps([row for row in rows if row.state is State.ACTIVE])
+    overlaps = Overlaps([row for row in rows if row.state is State.ACTIVE and not row.lapsed_on])
     return [_judged(row, overlaps, settings, today) for row in rows]
 
 
@@ -73,6 +73,9 @@ def _judged(row: Subscription, overlaps: Overlaps, settings: Settings, today: da
         return replace(row, status=Status.LAPSED, reasons=(row.renewal.why,))
     if not row.running:
         return replace(row, reasons=(row.renewal.why,))
+    if row.lapsed_on:
+        quiet = _("It sends no receipts, and nothing has come since {day}. It still warns.", day=row.last_evidence)
+        return replace(row, status=Status.LAPSED, reasons=(quiet, *_doubts(row, overlaps, settings, today)))
     if row.kept:
         return replace(row, reasons=(_("You chose to keep it."),))
     waste = tuple(_waste(row, overlaps, today))
@@ -124,6 +127,8 @@ def _rise(row: Subscription, today: date) -> Phrase | None:
     rise = row.rise
     if rise is None or (rise.day or row.last_evidence) < today - RECENTLY:
         return None
+    if rise.introductory and rise.announced and rise.day:
+        return _("The introductory price of {old} ends: {new} from {day}.", old=rise.old, new=rise.new, day=rise.day)
     if not rise.announced:
         return _("The price rose from {old} to {new} on {day}.", old=rise.old, new=rise.new, day=rise.day)
     if rise.day:

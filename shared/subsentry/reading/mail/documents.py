@@ -99,6 +99,8 @@ def document_of(raw: bytes, kind: Format, name: str, original: Original, body: L
         reply_to=original.reply_to,
         subject=original.subject,
         date=original.date,
+        recipient=original.recipient.address,
+        recipient_name=original.recipient.name,
         forwarded=original.forwarded,
         is_reply=is_reply(original.subject),
         label=original.label,
@@ -117,6 +119,7 @@ def _unwrap_body(mail: Mail, body: Layout) -> tuple[Original, Layout]:
         reply_to=parse_sender(mail.header("reply-to")).address,
         date=header_date(mail.header("date")),
         label=label or subject_label(subject),
+        recipient=parse_sender(mail.header("to")),
     )
     original = unwrap(outer)
     if not (original.forwarded and body.plain_rows):

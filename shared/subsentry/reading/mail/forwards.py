@@ -34,6 +34,7 @@ class Original:
     forwarded: bool = False
     copied: bool = False
     """The body held the original's header."""
+    recipient: Sender = NOBODY
 
 
 def unwrap(mail: Original) -> Original:
@@ -103,6 +104,7 @@ def _inner(
         label=outer.label or sensitivity_label(fields.get("sensitivity", "")) or subject_label(subject or ""),
         forwarded=True,
         copied=True,
+        recipient=parse_sender(fields.get("to", "")),
     )
 
 

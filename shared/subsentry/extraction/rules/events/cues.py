@@ -81,7 +81,28 @@ class Cues:
             return True
         if any(passage.place >= Place.OPENING for passage in self._page.saying(Topic.CARD_STATEMENT)):
             return True
+        if self._is_a_request() or self._is_between_people():
+            return True
         return bool(_ADVERT_MARK.search(self._page.subject.text)) or self._is_about_someone_else()
+
+    def _is_between_people(self) -> bool:
+        page = self._page
+        is_peer = page.stating(Topic.PEER, Place.OPENING) or page.passage_of(page.document.sender_name or "").says(
+            Topic.PEER
+        )
+        return bool(is_peer) and not (
+            page.stating(Topic.SUBSCRIPTION) or any(p.periods for p in page.down_to(Place.OPENING))
+        )
+
+    def _is_a_request(self) -> bool:
+        """Whether a customer wrote it, as in "please cancel my". A vendor may quote that, below its own words."""
+        asked = [
+            passage.index
+            for passage in self._page.saying(Tone.REQUEST)
+            if passage.place >= Place.OPENING and passage.states(Tone.REQUEST)
+        ]
+        told = (p.index for event in HAPPENINGS for p in self._passages.get(event, []) if p.says(Tone.YOURS))
+        return bool(asked) and not self._page.document.is_reply and asked[0] <= min(told, default=asked[0])
 
     def _is_about_someone_else(self) -> bool:
         """Whether every trial that it tells of is a third person's, as in a note about a referral."""

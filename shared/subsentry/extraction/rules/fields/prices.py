@@ -15,7 +15,7 @@ from subsentry.model.bounds import is_plausible
 from subsentry.text.amounts import parse_number
 from subsentry.text.currencies import currencies
 from subsentry.text.found import Found
-from subsentry.text.meanings import Change, Event, Hint, Length, Meaning, Price, Tax, Tone
+from subsentry.text.meanings import Change, Event, Hint, Length, Meaning, Price, Tax, Tone, Topic
 
 REACH = Reach(before=70, after=14)
 MAX_PERIOD_DISTANCE = 26
@@ -106,6 +106,17 @@ class Prices:
         announced = [c for c in labelled(self._own, Price.COMING) if c.value.amount]
         stated = first([c for c in announced if c.value.amount > 1] or announced)
         return stated or self._in(told) or unanimous(self._rates) or self.coming()
+
+    def credit(self, total: Money) -> str | None:
+        """Return the words which show that a bill's total is owed to the reader, such as `$72.15 CR`."""
+        marked = (
+            c
+            for c in self.all
+            if c.value == total
+            for hit in c.passage.find(Topic.IN_CREDIT)
+            if 0 <= hit.start - c.end <= 1
+        )
+        return next((c.passage.quote(c.start) for c in marked), None)
 
     def announced(self) -> Quoted[Money] | None:
         return first([c for c in labelled(self._own, Price.NEW, Price.COMING) if c.value.amount])

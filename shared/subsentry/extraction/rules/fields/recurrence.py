@@ -1,5 +1,6 @@
 """Decides whether a payment with no next date is for a subscription, is a one-off, or does not say."""
 
+from subsentry.catalogue.services import mentioned_in
 from subsentry.extraction.rules.fields.prices import Prices
 from subsentry.extraction.rules.page.labels import labelled
 from subsentry.extraction.rules.page.layout import Page
@@ -15,7 +16,12 @@ def recurrence(page: Page, prices: Prices, period: Quoted[Period] | None) -> Quo
     if not goods:
         if period:
             return Quoted(True, period.words)
-        return Quoted(True, mentions[0].quote()) if mentions else None
+        if mentions:
+            return Quoted(True, mentions[0].quote())
+        is_an_order = page.subject.says(Topic.ORDER) and not mentioned_in(
+            f"{page.document.sender_name} {page.subject.text}"
+        )
+        return Quoted(False, page.subject.quote()) if is_an_order else None
     # Shops advertise their memberships on every order, so beside goods a mention has to be the reader's own.
     own = [p for p in mentions if p.place is Place.SUBJECT or _is_item(p) or (p.says(Name.OWNER) and not p.amounts)]
     for passage in own:

@@ -5,10 +5,12 @@ from itertools import takewhile
 
 from subsentry.extraction.rules.page.captions import is_generic, texts_after
 from subsentry.extraction.rules.page.layout import Page
-from subsentry.extraction.rules.page.passage import Place, Quoted
+from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
+from subsentry.text.domains import brand_of
 from subsentry.text.meanings import Event, Meaning, Name, Price
 
 MAX_PLAN_LENGTH = 60
+MAX_LETTERS_BETWEEN = 8
 _NUMBER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{2,39}(?![\w@*•])(?!\s\d)")
 _NOT_A_NUMBER = re.compile(r"(?:\d+[.,]\d\d|\d\d?[/.-]20\d\d|20\d\d)(?![\w/-])(?!\.\w)")  # 9.99, 03/2026, 2026
 _DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,24}(?![\w@])", re.IGNORECASE)
@@ -27,7 +29,23 @@ def account(page: Page) -> Quoted[str] | None:
     for passage, domain, is_field in lines:
         if domain and (is_field or (passage.is_heading and len(named) == 1)):
             return Quoted(domain[0].lower(), passage.quote())
-    return _number(page, Name.ACCOUNT)
+    return _renewing_domain(page) or _number(page, Name.ACCOUNT)
+
+
+def _renewing_domain(page: Page) -> Quoted[str] | None:
+    """Find the one domain name that a sentence says will renew, as in `otter.example is set to auto-renew`."""
+    found = {
+        match[0].lower(): passage.quote()
+        for passage in page.saying(Event.RENEWAL)
+        for match in _DOMAIN.finditer(passage.text)
+        if passage.text[: match.start()][-1:] in ("", " ") and _starts_a_renewal(passage, match.end())
+        if match[0].islower() and brand_of(match[0]) not in (page.document.sender or "")
+    }
+    return Quoted(*next(iter(found.items()))) if len(found) == 1 else None
+
+
+def _starts_a_renewal(passage: Passage, position: int) -> bool:
+    return any(0 <= hit.start - position <= MAX_LETTERS_BETWEEN for hit in passage.find(Event.RENEWAL))
 
 
 def plan(page: Page) -> Quoted[str] | None:

@@ -38,12 +38,24 @@ class Terms:
         renewals = [c for c in coming if (c.caption or c.passage).says(*RENEWAL_WORDS)]
         begins = {c.value for c in labelled(self._dates.written, Day.START)[:1]}
         renewals = [c for c in renewals if c.value not in begins and not c.passage.says(Topic.BEGINNING)]
-        ends = labelled(self._dates.written, Day.END, Day.LAST_DAY)
-        term_ends = [c for c in ends if c.passage.says(Length.FIRST_TERM, Event.CONTRACT) or c.passage.is_heading]
+        ends = labelled(self._dates.written, Day.TERM_END, Day.END, Day.LAST_DAY)
+        term_ends = [
+            c
+            for c in ends
+            if c.label is Day.TERM_END or c.passage.says(Length.FIRST_TERM, Event.CONTRACT) or c.passage.is_heading
+        ]
         term_ends = [c for c in term_ends if not c.passage.says(Hint.PAYMENT)]
         stated, implied = first(renewals + term_ends), self._implied_renewal()
         # A term that ends on 28 February renews on 1 March.
         return implied if not stated or (implied and implied.value == stated.value + ONE_DAY) else stated
+
+    def stated_end(self, since: date | None) -> Quoted[date] | None:
+        """Return the end of the minimum term that a bill or an order states, as the day that the next term begins."""
+        end, deadline = self._dates.ahead(since, Day.TERM_END), self._dates.ahead(since, Day.DEADLINE)
+        if end is None and deadline and self.notice:
+            return Quoted(self.notice.value.after(deadline.value + ONE_DAY), deadline.words)
+        is_last_day = end and deadline and self.notice and self.notice.value.before(end.value) == deadline.value
+        return end and (Quoted(end.value + ONE_DAY, end.words) if is_last_day else end)
 
     def _implied_renewal(self) -> Quoted[date] | None:
         start, length = self.start(), self.first_term

@@ -9,7 +9,7 @@ from subsentry.extraction.rules.page.captions import is_generic, names
 from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
 from subsentry.extraction.rules.page_reader import PageReader
 from subsentry.model import Kind
-from subsentry.text.meanings import Event, Name
+from subsentry.text.meanings import Event, Name, Topic
 
 _BRACKETED = re.compile(r"\(((?:[^()]|\([^()]*\))+)\)")  # one level of brackets may stand inside
 _SELLER = re.compile(r"(?:by|von|par|de|di|door|por) ")
@@ -17,8 +17,11 @@ _SELLER = re.compile(r"(?:by|von|par|de|di|door|por) ")
 
 def read_google_play(reader: PageReader, facts: Facts) -> list[Facts]:
     page, kind = reader.page, facts.kind
-    if kind.value is Kind.CHARGE and not facts.recurring:
-        facts = replace(facts, recurring=Quoted(False, kind.words))
+    # Its small print speaks of subscriptions on every receipt.
+    above = page.passages[: max((price.passage.index for price in reader.prices.all), default=0) + 1]
+    is_plan = facts.period or facts.next_date or any(passage.says(Topic.SUBSCRIPTION) for passage in above)
+    if kind.value is Kind.CHARGE and not (facts.recurring and is_plan):
+        facts = replace(facts, recurring=Quoted(False, kind.words), auto_renews=None)
     for passage in _item_lines(reader):
         brackets = [
             match

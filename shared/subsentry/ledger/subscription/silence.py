@@ -1,0 +1,51 @@
+"""What a vendor's silence means. It is evidence only from one that used to write."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from subsentry.ledger.grouping.evidence import Evidence
+from subsentry.ledger.grouping.history import History
+from subsentry.ledger.subscription.billing import Billing
+from subsentry.model import STORES, Kind, Period
+
+LAPSE_WITH_NO_PERIOD = Period(13, "M")
+ALWAYS_WRITE = STORES | {"PayPal"}
+MIN_RUN_OF_RECEIPTS = 2
+MIN_RUN_OF_REMINDERS = 3
+MAX_RECEIPT_DELAY = timedelta(days=7)
+
+
+def lapses_on(history: History, period: Period | None) -> date:
+    """Return the day after two periods have passed with no evidence."""
+    evidence = [item for item in history.evidence if item.kind is not Kind.REFUND] or history.evidence
+    last = max(evidence[-1].day, (evidence[-1].kind is Kind.TRIAL and evidence[-1].finding.next_date) or date.min)
+    return (period.after(last, 2) if period else LAPSE_WITH_NO_PERIOD.after(last)) + timedelta(days=1)
+
+
+def last_receipts(evidence: Iterable[Evidence]) -> dict[str, date]:
+    """Return the day of the last receipt from each platform that mails every charge."""
+    receipts = (item for item in evidence if item.kind is Kind.CHARGE and item.finding.via in ALWAYS_WRITE)
+    return dict(sorted((item.finding.via or "", item.day) for item in receipts))
+
+
+def is_quiet(history: History, billing: Billing, platform_last_wrote: date | None) -> bool:
+    """Whether it is said to renew by itself, and has never had a run of receipts, as with Netflix or a direct debit.
+
+    `platform_last_wrote` is the last receipt, for anything, of a platform that bills it and mails every charge.
+    """
+    has_a_run = len(billing.payments) >= MIN_RUN_OF_RECEIPTS
+    if has_a_run or not billing.period or len(history.of_kind(Kind.RENEWAL_NOTICE)) >= MIN_RUN_OF_REMINDERS:
+        return False
+    last = history.evidence[-1]
+    missed = last.finding.next_date or billing.period.after(last.day)
+    if platform_last_wrote and platform_last_wrote > missed + MAX_RECEIPT_DELAY:
+        return False
+    return any(map(_says_it_renews, history.evidence))
+
+
+def _says_it_renews(item: Evidence) -> bool:
+    finding = item.finding
+    if item.kind is Kind.TRIAL:
+        return not item.typed and bool(finding.price or finding.auto_renews)
+    is_notice = item.kind in (Kind.PRICE_CHANGE, Kind.RENEWAL_NOTICE, Kind.CONTRACT)
+    return is_notice or bool(finding.auto_renews or finding.signup or finding.next_price)
