@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["subsentry"]):
     from subsentry.extraction.rules.extractor import RuleExtractor
     from subsentry.extraction.screening import screen
     from subsentry.extraction.validator import validate
-    from subsentry.importers.lists import read_list
+    from subsentry.importers.importer import import_file
     from subsentry.jobs.chat.converse import respond
     from subsentry.jobs.check import check
     from subsentry.jobs.mail.ingest import Arrival, Reading
@@ -126,7 +126,7 @@ def mail(data: bytes) -> None:
 def lists(data: bytes) -> None:
     for item in contents("a.json" if data.startswith(b"[") else "a.csv", BytesIO(data)):
         try:
-            listing = read_list(item.data, item.name, Settings()) if isinstance(item, Item) else None
+            listing = import_file(item.data, item.name, Settings()) if isinstance(item, Item) else None
         except Refusal:
             return
         if listing and listing.findings:

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from subsentry.extraction.validator import validate
-from subsentry.importers.lists import read_list
+from subsentry.importers.importer import import_file
 from subsentry.model import Finding, Kind, Money, Period, Settings
 from tests.builders import extract
 
@@ -12,7 +12,7 @@ HEADER = "Name,Price (USD),Period,Next renewal,Notice period\n"
 
 
 def listed(text, name="a.csv"):
-    listing = read_list(text.encode(), name, Settings())
+    listing = import_file(text.encode(), name, Settings())
     return listing.findings[0], " ".join(map(str, listing.document.problems))
 
 
@@ -74,4 +74,4 @@ def test_an_absurd_number_in_json_costs_only_the_price(price):
 
 
 def test_a_text_with_a_line_too_long_for_a_list_is_left_to_be_read_as_text():
-    assert read_list(b"a" * 200_000, "a.txt", Settings()) is None
+    assert import_file(b"a" * 200_000, "a.txt", Settings()) is None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from subsentry.bot.commands import decisions, entries, fixes, guide, matching, review
+from subsentry.bot.commands import decisions, entries, fixes, guide, matching, review, statements
 from subsentry.bot.commands.matching import MAX_CHOICES, exact_rows
 from subsentry.bot.intents import Command, Intent
 from subsentry.bot.memory import Press, Question, Target
@@ -30,6 +30,7 @@ ON_A_ROW: dict[str, Callable[[Turn, Reply, Subscription, Target], None]] = {
     Command.SPLIT: decisions.split,
     Command.FIX: fixes.fix,
     Command.WHY: views.why,
+    Command.WARN: partial(decisions.reopen, verb=Verb.PAYING),
     Press.OPEN: decisions.show_choices,
     Press.PAYING: partial(decisions.reopen, verb=Verb.PAYING),
     Press.RESUBSCRIBED: partial(decisions.reopen, verb=Verb.RESUBSCRIBED),
@@ -42,6 +43,7 @@ WITH_TEXT: dict[str, Callable[[Turn, Reply, str], None]] = {
     Command.ADD: lambda turn, reply, text: entries.add_subscription(turn, reply, turn.terms_in(text)),
     Command.CHECK: views.upcoming_bills,
     Command.REVIEW: review.review,
+    Command.STATEMENTS: statements.statements,
     Command.SETTINGS: guide.settings,
     Command.TIMEZONE: guide.timezone,
     Command.LANGUAGE: guide.language,

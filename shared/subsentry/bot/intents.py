@@ -28,6 +28,8 @@ class Command(StrEnum):
     SPLIT = auto()
     UNDO = auto()
     WHY = auto()
+    STATEMENTS = auto()
+    WARN = auto()
     SETTINGS = auto()
     TIMEZONE = auto()
     LANGUAGE = auto()

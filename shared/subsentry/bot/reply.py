@@ -22,6 +22,7 @@ class Action(StrEnum):
     ADDRESS = auto()
     NEW_ADDRESS = auto()
     NEW_LINK = auto()
+    REMOVE_STATEMENT = auto()
 
 
 @dataclass(slots=True)
@@ -34,6 +35,7 @@ class Reply:
     settings: Settings | None = None
     question: Question | None = None
     action: Action | None = None
+    argument: str | None = None
 
     def say(
         self,

@@ -10,10 +10,12 @@ from subsentry.bot.memory import Question, Target
 from subsentry.bot.parsing.terms import read_terms
 from subsentry.bot.reply import Reply
 from subsentry.ledger.build import Ledger
-from subsentry.model import Decision, Fix, Profile, Settings, Source, Verb
+from subsentry.model import Decision, Fix, Profile, Settings, Source, Statement, Verb
 from subsentry.text.currencies import currencies
 from subsentry.text.locale import Locale, locale_of
 from subsentry.text.zones import country_of
+
+Stored = tuple[Sequence[Source], Sequence[Decision], Sequence[Statement]]
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Turn:
     profile: Profile
     settings: Settings
     question: Question | None
-    load: Callable[[], tuple[Sequence[Source], Sequence[Decision]]]
+    load: Callable[[], Stored]
     """Called at most once, and not at all for `/help`."""
     quotes_of: Callable[[Source], Sequence[Mapping[str, str]]]
     daily_check_at: datetime | None = None
@@ -34,10 +36,10 @@ class Turn:
         return self.settings.local(self.now).date()
 
     @cached_property
-    def _stored(self) -> tuple[Sequence[Source], Sequence[Decision]]:
-        sources, decisions = self.load()
+    def _stored(self) -> Stored:
+        sources, decisions, statements = self.load()
         # A message that is delivered again must find things as they were the first time.
-        return sources, [decision for decision in decisions if decision.turn != self.id]
+        return sources, [decision for decision in decisions if decision.turn != self.id], statements
 
     @cached_property
     def instant(self) -> datetime:
@@ -46,12 +48,13 @@ class Turn:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(*self._stored, self.settings, self.today)
+        sources, decisions, statements = self._stored
+        return Ledger(sources, decisions, self.settings, self.today, statements)
 
     def ledger_after(self, reply: Reply) -> Ledger:
-        sources, decisions = self._stored
+        sources, decisions, statements = self._stored
         typed = [source for source, _raw in reply.typed]
-        return Ledger([*typed, *sources], [*decisions, *reply.decisions], self.settings, self.today)
+        return Ledger([*typed, *sources], [*decisions, *reply.decisions], self.settings, self.today, statements)
 
     def decide(self, reply: Reply, verb: Verb, target: Target, fix: Fix | None = None) -> None:
         """Add a decision to the reply. The target's text is a cancellation's day, or the turn that an undo names."""

@@ -62,6 +62,10 @@ def mentioned_in(text: str) -> list[Service]:
     return list(dict.fromkeys(names[found.value] for found in sorted(real, key=lambda found: -len(found.value))))
 
 
+def is_ordinary_word(name: str) -> bool:
+    return lowered(name) in _ordinary()
+
+
 def services_at(domain: str) -> list[Service]:
     """List the services that send from this domain or one above it, the closest first."""
     labels = domain.rpartition("@")[2].strip(" .>").lower().split(".")[-8:]

@@ -1,4 +1,4 @@
-"""`subsentry say`, `review` and `check`."""
+"""`subsentry say`, `review`, `statements` and `check`."""
 
 import secrets
 import time
@@ -53,6 +53,21 @@ def review(context: Context, answer: Sequence[str]) -> None:
       subsentry review Kitewise 14 USD monthly, next 22 January
     """
     _say(context, f"/review {' '.join(answer) or 'all'}")
+
+
+@click.command()
+@click.option("--remove", metavar="NAME", help="Forget a statement, by its file's name or its id.")
+@shared_options
+@pass_context
+def statements(context: Context, remove: str | None) -> None:
+    """List the bank statements that `scan` has read, or remove one.
+
+    \b
+    Examples:
+      subsentry statements
+      subsentry statements --remove checking.csv
+    """
+    _say(context, f"/statements remove {remove}" if remove else "/statements")
 
 
 def _say(context: Context, text: str) -> None:

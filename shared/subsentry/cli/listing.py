@@ -33,7 +33,7 @@ def list_rows(context: Context, everything: bool, as_json: bool) -> None:
     rows = ledger.rows if everything else ledger.listed
     if as_json:
         home = context.home.resolve()
-        objects = [row_json(row, str(home / account.path_of(row.source)), tr) for row in rows]
+        objects = [row_json(row, str(home / account.file_of(row.source)), tr) for row in rows]
         click.echo(json.dumps(objects, indent=2))
     elif rows:
         header = (_("Vendor"), _("Amount"), _("Period"), _("Last charge"), _("Next renewal"), _("Status"))

@@ -20,6 +20,7 @@ COMMANDS = {
     "settings": "settings:settings",
     "say": "bot:say",
     "review": "bot:review",
+    "statements": "bot:statements",
     "check": "bot:check",
     "serve": "serve:serve",
     "export": "data:export",
@@ -30,7 +31,7 @@ COMMANDS = {
     "doctor": "aws:doctor",
 }
 # Here the bot's own replies tell of damage and of erasing.
-BOT_COMMANDS = ("say", "review", "serve")
+BOT_COMMANDS = ("say", "review", "statements", "serve")
 
 
 class Subsentry(click.Group):

@@ -11,7 +11,7 @@ import click
 
 from subsentry.adapters.llm import llm_from_environment
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.cli.public_json import finding_json, text_or_null
+from subsentry.cli.public_json import finding_json, payment_json, text_or_null
 from subsentry.extraction.llm.ports import LanguageModel, LlmError
 from subsentry.jobs.mail.ingest import Reading, readings_of
 from subsentry.jobs.mail.second_reader import failure, is_for_the_model, second_reading
@@ -78,6 +78,7 @@ def _as_json(name: str, reading: Reading, explain: bool) -> dict[str, Any]:
         "forwarded": document.forwarded,
         "unsure": reading.unsure,
         "guesses": list(map(finding_json, reading.doubt.guesses if reading.doubt else ())),
+        "payments": reading.export and [payment_json(payment) for payment in reading.export.payments],
         "findings": [finding_json(f) | ({"quotes": dict(f.quotes)} if explain else {}) for f in reading.findings],
     }
 
@@ -90,11 +91,13 @@ def _print(context: Context, name: str, reading: Reading, explain: bool) -> None
         context.echo("  " + " · ".join(map(context.tr, heading)), dim=True)
     for finding in reading.findings:
         _print_finding(context, finding, explain)
+    for payment in reading.export.payments if reading.export else ():
+        context.echo(f"  {payment.day}  {payment.amount:>10} {payment.currency or '':<3}  {payment.text}")
     if reading.doubt:
         context.echo("  " + context.tr(_("Unsure. The best guess:")), fg="yellow")
         for guess in reading.doubt.guesses:
             _print_finding(context, guess, explain)
-    elif not reading.findings:
+    elif not (reading.findings or reading.export):
         context.echo("  " + context.tr(_("Nothing about a subscription was found in it.")))
     context.echo()
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from subsentry.i18n.translator import Translator
+from subsentry.importers.statements.lines import Outgoing
 from subsentry.model import Finding, Money, Subscription
 from subsentry.reports.wording import what_for
 
@@ -30,6 +31,11 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "cancel_url": finding.cancel_url,
         "read_by": finding.read_by,
     }
+
+
+def payment_json(payment: Outgoing) -> dict[str, Any]:
+    amount = Money(payment.amount, payment.currency or "").rounded
+    return {"date": str(payment.day), "amount": str(amount), "currency": payment.currency, "text": payment.text}
 
 
 def row_json(row: Subscription, source: str, tr: Translator) -> dict[str, Any]:

@@ -19,6 +19,8 @@ class Reason(StrEnum):
     """It is plainly about something else: a parcel, income, somebody else's bill."""
     PROMOTION = "promotion"
     """It looks like an advert or a newsletter."""
+    STATEMENT = "statement"
+    """A bank's, whose lines are no findings."""
     PICTURE = "picture"
     """Only a language model can read it."""
     NOT_UNDERSTOOD = "not_understood"

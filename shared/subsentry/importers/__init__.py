@@ -1,1 +1,1 @@
-"""Import tables as findings. Start at `lists/importer.py`."""
+"""Tables to findings and payments: `lists` and `statements`. Start at `importer.py`."""

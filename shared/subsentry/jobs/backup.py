@@ -9,14 +9,20 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import IO
 
-from subsentry.model import Decision, Mark, Profile, Refusal, Settings, Source, _
+from subsentry.model import Decision, Mark, Profile, Refusal, Settings, Source, Statement, _
 from subsentry.storage.account import Account, SourceQuotes
 from subsentry.storage.records import decode
 
 RECORDS = "records.jsonl"
 MAX_MEMBER_BYTES = 512 * 2**20
 # In the order of copying: a source goes last, so that it never stands without what was decided and sent about it.
-PORTABLE: dict[str, type] = {"quotes": SourceQuotes, "decision": Decision, "mark": Mark, "source": Source}
+PORTABLE: dict[str, type] = {
+    "quotes": SourceQuotes,
+    "decision": Decision,
+    "mark": Mark,
+    "statement": Statement,
+    "source": Source,
+}
 NOT_AN_EXPORT = _("It is not a whole Subsentry export.")
 
 
@@ -94,7 +100,9 @@ def _copy(records: Mapping[str, str], raw_of: Callable[[Source], bytes | None], 
 
 def _is_well_named(key: str, source: Source) -> bool:
     """Whether a source matches its key, and its id and suffix are safe to use as a path."""
-    return key == f"source#{source.id}" and bool(re.fullmatch(r"[0-9a-f]{64}\.[a-z]{1,8}", source.id + source.suffix))
+    return key.partition(".")[0] == f"source#{source.id}" and bool(
+        re.fullmatch(r"[0-9a-f]{64}\.[a-z]{1,8}", source.id + source.suffix)
+    )
 
 
 def _filled_in(own: Settings, other: Settings) -> Settings:

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from subsentry.i18n.translator import writable
 from subsentry.jobs.app import App
+from subsentry.ledger.build import Ledger
 from subsentry.model import Source
 from subsentry.storage.account import Account
 from subsentry.storage.users import Users
@@ -31,13 +32,20 @@ def calendar_at(app: App, token: str) -> bytes | None:
 def source_at(app: App, token: str, source_id: str) -> str | None:
     """Return a source as plain text, never the mail's own HTML: that would load trackers and could run scripts."""
     account = app.users.find("link_token", token)
-    source = account.source(source_id) if account and re.fullmatch("[0-9a-f]{64}", source_id) else None
-    raw = account.raw(source) if account and source else None
+    if account is None or not re.fullmatch("[0-9a-f]{64}", source_id):
+        return None
+    source = account.source(source_id) or _line_of_a_row(account.ledger(app.now()), source_id)
+    raw = account.raw(source) if source else None
     if source is None or raw is None:
         return None
     headers = {"From": source.sender, "Date": source.date, "Subject": source.subject, "Label": source.label}
     lines = [f"{name}: {value}" for name, value in headers.items() if value]
     return writable("\n".join([*lines, *_lines_of(raw, source.suffix)])[:MAX_TEXT_LENGTH]) + "\n"
+
+
+def _line_of_a_row(ledger: Ledger, source_id: str) -> Source | None:
+    """Find a statement's line. A link opens none but a row's own."""
+    return next((source for row in ledger.rows for source in row.sources if source.id == source_id), None)
 
 
 def _lines_of(raw: bytes, suffix: str) -> list[str]:

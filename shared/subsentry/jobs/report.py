@@ -6,7 +6,7 @@ from datetime import datetime
 
 from subsentry.i18n.translator import translator_for
 from subsentry.ledger.build import Ledger
-from subsentry.model import Source
+from subsentry.model import Channel, Source
 from subsentry.reports.contents import Contents, contents_of
 from subsentry.reports.drafts import draft_files
 from subsentry.reports.summary import Summary, summarise
@@ -33,7 +33,9 @@ def build_report(
     ledger, tr = account.ledger(now), translator_for(account.settings.language)
     stored = set(account.files.list(f"{account.folder}sources/"))
     unread = account.profile.unread_files + sum(key.startswith("source#") for key in account.damaged)
-    contents = contents_of(ledger, lambda source: account.path_of(source) in stored, unread)
+    contents = contents_of(
+        ledger, lambda source: source.channel is Channel.BANK or account.path_of(source) in stored, unread
+    )
     summary = summarise(contents, tr, just_read)
     name = f"subscriptions-{ledger.today}.xlsx"
     if not contents.rows:

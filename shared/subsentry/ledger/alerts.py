@@ -66,10 +66,11 @@ def due_alerts(ledger: Ledger, marks: Iterable[Mark], profile: Profile) -> list[
     for mark in marks:
         if mark.row and (row := ledger.find(mark.row)):
             sent[id(row)].append(mark)
-    alerts = [alert for row in ledger.rows for alert in _for_row(row, sent[id(row)], ledger)]
+    rows = [row for row in ledger.rows if not row.is_bill]
+    alerts = [alert for row in rows for alert in _for_row(row, sent[id(row)], ledger)]
     others = (*_unsure_mail(ledger), *_silence(profile, ledger.today))
     alerts += [alert for alert in others if alert.marks[0] not in marks]
-    coming = [alert for row in ledger.rows for alert in _coming(row, sent[id(row)], ledger.today)]
+    coming = [alert for row in rows for alert in _coming(row, sent[id(row)], ledger.today)]
     if coming and all(map(_can_wait, alerts)):
         return []
     riders = (alert for alert in coming if alert.is_routine and (alert.day - ledger.today).days <= RIDE_ALONG_DAYS)
@@ -188,7 +189,7 @@ def _questions(row: Subscription, today: date) -> Iterator[Mark]:
     # A row that had lapsed before its last mail was read is asked about in the answer to that mail.
     # The first release took a quiet plan for lapsed, so its user is told that it warns again.
     last = row.sources[-1]
-    if row.lapsed_on and (row.lapsed_on > last.seen_on or (row.running and not last.vetted)):
+    if row.lapsed_on and not row.unpaid_since and (row.lapsed_on > last.seen_on or (row.running and not last.vetted)):
         yield Mark(Topic.QUIET if row.running else Topic.LAPSED, row.last_evidence, row.reference)
     if row.recharge and row.running and row.recharge.charge.day >= row.recharge.charge.source.seen_on - MAX_NEWS_AGE:
         yield Mark(Topic.RECHARGE, row.recharge.charge.day, row.reference)

@@ -7,8 +7,10 @@ from datetime import date
 from functools import cached_property
 
 from subsentry.catalogue.services import find_service
+from subsentry.ledger.bank.join import joined
+from subsentry.ledger.bank.lines import lines_in
 from subsentry.ledger.doubts import Unsure, open_claim, open_questions, with_answers
-from subsentry.ledger.grouping.evidence import Evidence, in_order
+from subsentry.ledger.grouping.evidence import Evidence, in_order, vendor_named
 from subsentry.ledger.grouping.history import History, merged
 from subsentry.ledger.grouping.references import Directory
 from subsentry.ledger.grouping.rows import rows_of, split
@@ -19,13 +21,22 @@ from subsentry.ledger.subscription.choices import Choices, in_force, withdrawn_d
 from subsentry.ledger.subscription.row import Row
 from subsentry.ledger.subscription.silence import last_receipts
 from subsentry.ledger.subscription.status import with_status
-from subsentry.model import Decision, Finding, Kind, Reference, Settings, Source, Subscription, Verb
+from subsentry.model import Decision, Finding, Kind, Reference, Settings, Source, Statement, Subscription, Verb
+from subsentry.text.currencies import currencies
 from subsentry.text.names import vendor_key
+from subsentry.text.zones import country_of
+
+MAX_SEEN_ONCE_DAYS = 366
 
 
 class Ledger:
     def __init__(
-        self, sources: Iterable[Source], decisions: Sequence[Decision], settings: Settings, today: date
+        self,
+        sources: Iterable[Source],
+        decisions: Sequence[Decision],
+        settings: Settings,
+        today: date,
+        statements: Sequence[Statement] = (),
     ) -> None:
         self.settings, self.today = settings, today
         self.decisions = in_force(decisions)
@@ -36,6 +47,10 @@ class Ledger:
         self._confirmed = {d.row.latest for d in self.decisions if d.verb is Verb.ACCEPT and d.row}
         for vendor, evidence in by_vendor(self.sources, today).items():
             self._vendors[vendor], self._claims[vendor] = own_and_foreign(vendor, evidence, self._confirmed)
+        self.statements = statements
+        self._lines = (
+            [line for line in lines_in(statements, _currency(settings)) if line.day <= today] if statements else []
+        )
         rows = self._work_out()
         if self._reconsider(rows):
             rows = self._work_out()
@@ -53,6 +68,18 @@ class Ledger:
     def listed(self) -> list[Subscription]:
         """Trials, active rows and lapsed ones, by next renewal."""
         return [row for row in self.rows if row.listed]
+
+    @property
+    def seen_once(self) -> list[str]:
+        """The known services that a statement shows a single recent payment to, and that have no row."""
+        names = Counter(line.debit.payee for line in self._lines if find_service(line.debit.payee))
+        recent = {
+            line.debit.payee for line in self._lines if (line.covered_until - line.day).days <= MAX_SEEN_ONCE_DAYS
+        }
+        rows = {row.reference.vendor for row in self._rows.values()}
+        return [
+            name for name, count in names.items() if count == 1 and name in recent and vendor_named(name) not in rows
+        ]
 
     def find(self, reference: Reference) -> Subscription | None:
         history = self._directory.find(reference)
@@ -78,7 +105,8 @@ class Ledger:
 
     def _work_out(self) -> dict[History, Subscription]:
         """Group the evidence that counts into rows, and give each its decisions."""
-        histories = [row for vendor, evidence in self._vendors.items() for row in rows_of(vendor, evidence)]
+        vendors = joined(self._vendors, self._lines)
+        histories = [row for vendor, evidence in vendors.items() for row in rows_of(vendor, evidence)]
         histories = _regrouped(histories, self.decisions)
         self._directory = Directory(histories)
         decided: dict[History, list[Decision]] = defaultdict(list)
@@ -109,6 +137,11 @@ class Ledger:
 
     def _in_lookback(self, row: Subscription) -> bool:
         return row.running or row.last_evidence >= self.settings.lookback_start(self.today)
+
+
+def _currency(settings: Settings) -> str:
+    """Return the currency of a statement that names none."""
+    return settings.home_currency or currencies().of_country.get(country_of(settings.timezone) or "") or "USD"
 
 
 def _regrouped(histories: list[History], decisions: Sequence[Decision]) -> list[History]:

@@ -11,6 +11,7 @@ from subsentry.model.phrase import Phrase, _, _n
 from subsentry.model.profile import Profile
 from subsentry.model.settings import Settings
 from subsentry.model.source import Channel, Envelope, Source
+from subsentry.model.statement import Debit, Statement
 from subsentry.model.subscription import (
     STORES,
     Basis,

@@ -21,6 +21,9 @@ class Settings:
     review_above: Decimal | None = None
     ignore: tuple[str, ...] = ()
     billing_words: tuple[str, ...] = ()
+    day_first: bool | None = None
+    spending_is_negative: bool | None = None
+    """These two settle a statement that does not show its order of dates, or its sign."""
     name: str | None = None
     """What drafts are signed with."""
     use_llm: bool = True

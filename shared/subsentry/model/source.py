@@ -14,6 +14,8 @@ class Channel(StrEnum):
     SES = "ses"
     IMAP = "imap"
     """Polled as it arrives. A one-time read of an IMAP account is a scan."""
+    BANK = "bank"
+    """One line of a statement. Such a source is made when the ledger is, and is not stored by itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,8 @@ class Source:
     """The mailbox that took it in found that it failed DMARC."""
     vetted: bool = False
     """False for what the first release stored, which believed every sender. Its cancellations still stand."""
+    parts: int = 1
+    """How many records its findings are stored in."""
     doubt: Doubt | None = None
     dismissed: bool = False
     """It was read as something else, such as a promotion, which is more than finding nothing in it."""

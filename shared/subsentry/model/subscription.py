@@ -8,7 +8,7 @@ from subsentry.model.decision import Reference
 from subsentry.model.money import Money
 from subsentry.model.period import Period
 from subsentry.model.phrase import Phrase
-from subsentry.model.source import Source
+from subsentry.model.source import Channel, Source
 
 STORES = frozenset({"Apple", "Google Play"})
 
@@ -54,6 +54,8 @@ class Rise:
     """It has not been charged yet."""
     introductory: bool = False
     """The old price was an offer, which ends."""
+    unannounced: bool = False
+    """Only the bank shows it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,8 @@ class Subscription:
     trial: Trial | None = None
     lapsed_on: date | None = None
     """Since when its silence has been too long. A quiet plan stays active all the same."""
+    unpaid_since: date | None = None
+    """Its last payment, if a statement has since covered two due dates without one."""
     cancelled_on: date | None = None
     runs_until: date | None = None
     cancellation_to_confirm: date | None = None
@@ -137,6 +141,8 @@ class Subscription:
     failed_on: date | None = None
     unused_seats: int | None = None
 
+    is_bill: bool = False
+    """Rent, a loan or a utility that only a statement shows. It does not warn unless the user asks."""
     kept: bool = False
     kept_deadline: date | None = None
     snoozed_on: date | None = None
@@ -189,6 +195,10 @@ class Subscription:
     def needs_notice(self) -> bool:
         """Whether it is a long term whose last day for notice comes well before its renewal."""
         return self.is_long and self.takes_notice and self.renewal.cancel_by is not None
+
+    @property
+    def sends_no_mail(self) -> bool:
+        return all(source.channel is Channel.BANK for source in self.sources)
 
     @property
     def next_charge(self) -> date | None:

@@ -54,6 +54,8 @@ class Document:
     """The plain-text alternative of an HTML body."""
     links: tuple[Link, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+    """The name and content of each attachment that may be a bank statement."""
 
     sender: str | None = None
     """The address, in lower case. For a forward, this and the next six are the innermost original's."""

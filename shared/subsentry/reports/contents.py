@@ -25,6 +25,7 @@ class Contents:
     without_draft: Sequence[tuple[Subscription, Phrase]]
     without_source: Sequence[Subscription]
     unsure: Sequence[Unsure]
+    seen_once: Sequence[str]
     too_small: int
     unread_files: int
     oldest_mail: date | None
@@ -61,6 +62,7 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
         without_draft=[(row, why) for row, why in acted_on if why],
         without_source=[original for original, row in linked if row is None],
         unsure=ledger.unsure,
+        seen_once=ledger.seen_once,
         too_small=len(ledger.listed) - len(worthwhile),
         unread_files=unread_files,
         oldest_mail=min((source.date for source in mail if source.date), default=None),

@@ -27,7 +27,7 @@ class Draft:
 def needs_action(row: Subscription, settings: Settings, today: date) -> bool:
     horizon = today + timedelta(days=settings.notice_days)
     soon = any(day and day <= horizon for day in (row.renewal.next, row.renewal.cancel_by))
-    return row.running and (soon or row.status is Status.WASTE)
+    return row.running and not row.is_bill and (soon or row.status is Status.WASTE)
 
 
 def why_no_draft(row: Subscription) -> Phrase | None:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from subsentry.i18n.translator import Translator
 from subsentry.model import Basis, Phrase, State, Status, Subscription, _, _n
 from subsentry.reports import wording
+from subsentry.reports.bank import findings_of_the_bank
 from subsentry.reports.contents import Contents, firm_date
 from subsentry.reports.drafts import Purpose
 from subsentry.text.names import words_of
@@ -86,7 +87,7 @@ def _nothing_to_list(contents: Contents) -> list[Phrase]:
         return [_("No running subscriptions: all that were found are cancelled or ended.")]
     n = contents.settings.lookback_months
     note = _n("No recurring charges found in the last month.", "No recurring charges found in the last {n} months.", n)
-    return [note]
+    return [note, *findings_of_the_bank([], contents.seen_once)]
 
 
 def _heading(title: Phrase, rows: Sequence[Subscription], contents: Contents, tr: Translator) -> str:
@@ -190,6 +191,7 @@ def _notes(contents: Contents, tr: Translator) -> Iterator[Phrase]:
     if yearly:
         total = wording.total(yearly, contents.settings.home_currency, tr)
         yield _("Active plans with a known price and period come to {total} a year.", total=total)
+    yield from findings_of_the_bank(contents.rows, contents.seen_once)
     yield from _namesakes(contents.rows)
     yield from _left_out(contents)
     if contents.oldest_mail:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TypeVar
 
+from subsentry.ledger.bank.lines import line_of
 from subsentry.ledger.build import Ledger
-from subsentry.model import Decision, Finding, Mark, Profile, Reader, Settings, Source
+from subsentry.model import Channel, Decision, Finding, Mark, Profile, Reader, Settings, Source, Statement
+from subsentry.storage.parts import MAX_DEBITS, batches, joined_sources, joined_statements, part_key, source_parts
 from subsentry.storage.ports import Files, Store
 from subsentry.storage.records import DamagedRecord, decode, encode
 
@@ -63,30 +65,42 @@ class Account:
                 return
 
     def ledger(self, now: datetime) -> Ledger:
-        return Ledger(self.sources(), self.decisions(), self.settings, self.today(now))
+        return Ledger(self.sources(), self.decisions(), self.settings, self.today(now), self.statements())
 
     def sources(self) -> list[Source]:
-        return self.all(Source, "source#")
+        return joined_sources(self.all(Source, "source#"))
 
     def source(self, source_id: str) -> Source | None:
-        return self.get(Source, f"source#{source_id}")
+        return self._whole(self.get(Source, f"source#{source_id}"))
+
+    def _whole(self, first: Source | None) -> Source | None:
+        """Add the findings that did not fit into a source's first record."""
+        if first is None or first.parts == 1:
+            return first
+        return next(iter(joined_sources(self.all(Source, f"source#{first.id}"))), None)
 
     def add_source(self, source: Source, raw: bytes) -> bool:
         """Store a source; return whether it adds anything. The record goes last, after all that it points to."""
         key = f"source#{source.id}"
         old = self.store.get(self.partition, key)
-        if stored := self.opened(Source, key, old):
+        if stored := self._whole(self.opened(Source, key, old)):
             return self._revise(old, stored, source)
         if old is not None:
             self._keep_damaged(key, old)
         self.files.put(self.path_of(source), raw)
         self._save_quotes(source)
-        return self.store.swap(self.partition, key, old, encode(_without_quotes(source)))
+        return self._write(source, old, over=None)
+
+    def _write(self, source: Source, old: str | None, over: str | None) -> bool:
+        first, *others = source_parts(_without_quotes(source))
+        for number, part in enumerate(others, start=1):
+            self.store.put(self.partition, part_key(f"source#{source.id}", number), encode(part))
+        return self.store.swap(self.partition, f"source#{source.id}", old, encode(first, over))
 
     def revise_source(self, source: Source) -> None:
         """Apply a new reading to a source, if it is stored."""
         old = self.store.get(self.partition, key := f"source#{source.id}")
-        if stored := self.opened(Source, key, old):
+        if stored := self._whole(self.opened(Source, key, old)):
             self._revise(old, stored, source)
 
     def _revise(self, old: str | None, stored: Source, reading: Source) -> bool:
@@ -99,28 +113,50 @@ class Account:
                 # They count as learned today, so that no past date is announced.
                 new = replace(new, findings=reading.findings, doubt=reading.doubt, seen_on=reading.seen_on)
                 new = replace(new, parser=reading.parser)
-        if new == stored or not self.store.swap(
-            self.partition, f"source#{new.id}", old, encode(_without_quotes(new), old)
-        ):
+        if new == stored or not self._write(new, old, over=old):
             return False
         return (new.findings, new.doubt, new.label) != (stored.findings, stored.doubt, stored.label)
 
     def _save_quotes(self, source: Source) -> None:
         findings = source.findings or (source.doubt.guesses if source.doubt else ())
-        if any(finding.quotes for finding in findings):
-            quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in findings))
-            self.store.put(self.partition, f"quotes#{source.id}", encode(quotes))
+        for number, some in enumerate(batches(findings) if any(finding.quotes for finding in findings) else ()):
+            quotes = SourceQuotes(tuple(Quotes(finding.quotes) for finding in some))
+            self.store.put(self.partition, part_key(f"quotes#{source.id}", number), encode(quotes))
 
     def quotes(self, source: Source) -> list[Mapping[str, str]]:
         """Return the quotes of each of the source's findings, in order."""
-        stored = self.get(SourceQuotes, f"quotes#{source.id}") or SourceQuotes()
-        return [quotes.words or {} for quotes in stored.findings]
+        return [
+            quotes.words or {} for part in self.all(SourceQuotes, f"quotes#{source.id}") for quotes in part.findings
+        ]
 
     def raw(self, source: Source) -> bytes | None:
-        return self.files.get(self.path_of(source))
+        return line_of(source).encode() if source.channel is Channel.BANK else self.files.get(self.path_of(source))
+
+    def file_of(self, source: Source) -> str:
+        """Return the path of a file that holds the source. A statement's line gets one only when it is asked for."""
+        if source.channel is Channel.BANK:
+            self.files.put(self.path_of(source), line_of(source).encode())
+        return self.path_of(source)
 
     def path_of(self, source: Source) -> str:
-        return f"{self.folder}sources/{source.id}{source.suffix}"
+        return f"{self.folder}{'lines' if source.channel is Channel.BANK else 'sources'}/{source.id}{source.suffix}"
+
+    def statements(self) -> list[Statement]:
+        return joined_statements(self.all(Statement, "statement#"))
+
+    def add_statement(self, statement: Statement) -> None:
+        for number, debits in enumerate(batches(statement.debits, MAX_DEBITS) or [()]):
+            key, part = part_key(f"statement#{statement.id}", number), replace(statement, debits=tuple(debits))
+            old = self.store.get(self.partition, key)
+            if stored := self.opened(Statement, key, old):
+                part = replace(part, first_seen=stored.first_seen, seen_on=stored.seen_on)
+            self.store.put(self.partition, key, encode(part, over=old if stored else None))
+
+    def remove_statement(self, statement_id: str) -> None:
+        self.files.clear(f"{self.folder}lines/")
+        for key, _text in list(self.store.query(self.partition, f"statement#{statement_id}")):
+            self.store.delete(self.partition, key)
+        self.store.scrub()
 
     def decisions(self) -> list[Decision]:
         return self.all(Decision, "decision#")
@@ -156,7 +192,7 @@ class Account:
         try:
             return None if text is None else decode(kind, text)
         except DamagedRecord:  # A newer format is still raised.
-            if kind in (Source, Decision, Mark):  # The loss of any other changes no warning.
+            if kind in (Source, Statement, Decision, Mark):  # The loss of any other changes no warning.
                 self.damaged.add(key)
             return None
 

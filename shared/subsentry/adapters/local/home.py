@@ -41,7 +41,7 @@ def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[]
     root = home.resolve()
 
     def links(account: Account) -> Callable[[Source], str]:
-        return lambda source: (root / account.path_of(source)).as_uri()
+        return lambda source: (root / account.file_of(source)).as_uri()
 
     return App(users, messenger, now, links, llm=llm_from_environment())
 

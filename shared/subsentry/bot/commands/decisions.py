@@ -75,7 +75,7 @@ def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -
 
 
 def keep(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    if not row.running or row.lapsed_on:
+    if not row.running or (row.lapsed_on and not row.is_bill):
         reopen(turn, reply, row, target, Verb.PAYING)
         return
     turn.decide(reply, Verb.KEEP, target)

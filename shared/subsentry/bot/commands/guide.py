@@ -19,6 +19,7 @@ MENU = {
     Command.REPORT: _("The workbook and drafts"),
     Command.CALENDAR: _("Renewals for your calendar"),
     Command.ADDRESS: _("Connect your mail"),
+    Command.STATEMENTS: _("Your bank statements"),
     Command.UNDO: _("Take back the last change"),
     Command.SETTINGS: _("Time zone, language and more"),
     Command.STATUS: _("Is everything working?"),

@@ -10,7 +10,8 @@ from subsentry.bot.messages.warnings import Warnings
 from subsentry.bot.reply import Reply
 from subsentry.ledger.build import Ledger
 from subsentry.ledger.doubts import Unsure
-from subsentry.model import Kind, Phrase, Source, State, Subscription, _, _n
+from subsentry.model import Kind, Phrase, Source, State, Statement, Subscription, _, _n
+from subsentry.reports.bank import findings_of_the_bank, news_of_the_bank
 from subsentry.reports.summary import Summary
 from subsentry.reports.wording import what_it_says
 
@@ -56,6 +57,19 @@ def _to_ask_about(ledger: Ledger, read: Sequence[Source]) -> list[Unsure]:
         return [Unsure(read[0], read[0].doubt)]
     ids = {source.id for source in read}
     return [item for item in ledger.unsure if item.source.id in ids][:MAX_QUESTIONS]
+
+
+def answer_to_statements(reply: Reply, ledger: Ledger, statements: Sequence[Statement]) -> None:
+    first, last = min(each.first for each in statements), max(each.last for each in statements)
+    news = [[f"• {row.name} — ", said] for row in ledger.listed if (said := news_of_the_bank(row))]
+    reply.say(
+        _("Read a statement from {first} to {last}.", first=first, last=last),
+        *findings_of_the_bank(ledger.listed, ledger.seen_once),
+        *news[:MAX_PROBLEMS],
+    )
+    reply.say(
+        _("I keep only the payments that may be for a plan or a bill, and not the file. /statements removes them.")
+    )
 
 
 def news_in(reply: Reply, ledger: Ledger, read: Sequence[Source]) -> None:

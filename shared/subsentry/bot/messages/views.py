@@ -116,7 +116,11 @@ def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
     _billed(reply, billed)
     if others := len(active) - len(billed):
         reply.say(_("Active, but not billed in this period: {count}. See /list.", count=others))
-    reply.say(_("Inferred from receipts, not from your bank. Stores and payment services are resolved to the seller."))
+    reply.say(
+        _("Inferred from receipts, not from your bank. Stores and payment services are resolved to the seller.")
+        if not turn.ledger.statements
+        else _("Inferred from receipts and statements.")
+    )
 
 
 def _urgent(turn: Turn, reply: Reply, running: Sequence[Subscription]) -> None:
@@ -159,7 +163,7 @@ def why(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     ranked = sorted(evidence, key=lambda item: item.source.id == row.source.id)[::-1]
     for position, item in enumerate(ranked[:MAX_EVIDENCE]):
         said = ["• ", reply.bold(item.day), " — ", wording.what_it_says(item.finding, reply.tr)]
-        reply.say(said, item.source.title, *(_quotes(turn, item) if position < MAX_QUOTED else ()))
+        reply.say(said, item.source.title, *(_quotes(turn, item) if position < MAX_QUOTED and not item.posting else ()))
     if len(evidence) > MAX_EVIDENCE:
         reply.say(_("Earlier documents: {count}.", count=len(evidence) - MAX_EVIDENCE))
 

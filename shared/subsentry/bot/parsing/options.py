@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -16,6 +16,7 @@ from subsentry.text.locale import Locale
 from subsentry.text.zones import find_zone
 
 NOTHING = frozenset({"", "-", "none", "off", "default"})
+SIGNS = {"negative": True, "positive": False}
 SWITCH = {"on": True, "yes": True, "off": False, "no": False, "none": False}
 
 
@@ -23,12 +24,13 @@ SWITCH = {"on": True, "yes": True, "off": False, "no": False, "none": False}
 class Option:
     field: str
     meaning: Phrase
-    parse: Callable[[str], object]
+    parse: Callable[[str], object] | Mapping[str, object]
+    """A function, or the words that can be chosen."""
 
     def shown(self, settings: Settings, tr: Translator) -> str:
         value = getattr(settings, self.field)
-        if isinstance(value, bool):
-            return "on" if value else "off"
+        if isinstance(self.parse, Mapping):
+            return next((word for word, meant in self.parse.items() if meant == value), "-")
         return "-" if value in (None, ()) else tr(value)
 
 
@@ -92,12 +94,6 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word.strip() for word in re.split("[,;、]", text) if word.strip()))
 
 
-def _switch(text: str) -> bool:
-    if text.lower() not in SWITCH:
-        raise Refusal(_("“{text}” is neither on nor off.", text=text))
-    return SWITCH[text.lower()]
-
-
 OPTIONS = {
     "timezone": Option("timezone", _("Whose date counts as today"), _zone),
     "hour": Option("check_hour", _("The hour of the daily check"), _hour),
@@ -109,8 +105,12 @@ OPTIONS = {
     "review": Option("review_above", _("A yearly cost over this is marked for review"), _amount),
     "ignore": Option("ignore", _("Services and senders to leave out"), _words),
     "words": Option("billing_words", _("Extra words that mark billing mail"), _words),
+    "dates": Option(
+        "day_first", _("The order of dates in a statement that does not show it"), {"dmy": True, "mdy": False}
+    ),
+    "spending": Option("spending_is_negative", _("The sign of spending in a statement that does not show it"), SIGNS),
     "name": Option("name", _("The name that signs your drafts"), lambda text: " ".join(text.split())[:100]),
-    "llm": Option("use_llm", _("Whether a language model, if one is set up, may read your mail"), _switch),
+    "llm": Option("use_llm", _("Whether a language model, if one is set up, may read your mail"), SWITCH),
 }
 
 
@@ -123,6 +123,13 @@ def option_named(name: str) -> Option:
 def changed(settings: Settings, name: str, text: str) -> Settings:
     """Return the settings with one changed. `none` puts it back to its default."""
     option, text = option_named(name), unicodedata.normalize("NFKC", text).strip()
-    resets = text.lower() in NOTHING and not (option.parse is _switch and text.lower() in SWITCH)
-    value: Any = getattr(Settings(), option.field) if resets else option.parse(text)
+    value: Any
+    if isinstance(option.parse, Mapping) and text.lower() in option.parse:
+        value = option.parse[text.lower()]
+    elif text.lower() in NOTHING:
+        value = getattr(Settings(), option.field)
+    elif isinstance(option.parse, Mapping):
+        raise Refusal(_("“{text}” is not one of: {choices}.", text=text, choices=list(option.parse)))
+    else:
+        value = option.parse(text)
     return replace(settings, **{option.field: value})

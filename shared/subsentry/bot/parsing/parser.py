@@ -24,7 +24,7 @@ QUOTES = "\"'“”„‘’«»「」『』《》"
 EMOJI = "[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
 COMMAND = re.compile(r"/([a-z]+)(?:@\w+)?(?![a-z_/])[ :]*(.*)", re.IGNORECASE)
 COMMANDS = {command.value: command for command in Command} | {"canceled": Command.CANCELLED}
-ON_A_ROW = {Command(name) for name in "cancelled cancel keep ignore snooze fix merge split why".split()}
+ON_A_ROW = {Command(name) for name in "cancelled cancel keep ignore snooze fix merge split why warn".split()}
 # A question is never taken for one of these.
 STATEMENTS = {Command.CANCELLED, Command.KEEP, Command.IGNORE, Command.YES}
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from subsentry.catalogue.categories import guess_category
 from subsentry.catalogue.platforms import Platform, find_platform
 from subsentry.catalogue.services import find_service, services_at
 from subsentry.extraction.extractor import Extraction, Reason
@@ -10,13 +11,12 @@ from subsentry.extraction.rules.facts import Facts
 from subsentry.extraction.rules.fields import references
 from subsentry.extraction.rules.guess import guess_at
 from subsentry.extraction.rules.page.layout import Page, lay_out
-from subsentry.extraction.rules.page.passage import Quoted
+from subsentry.extraction.rules.page.passage import Place, Quoted
 from subsentry.extraction.rules.page_reader import PageReader
 from subsentry.extraction.rules.stores.apple import read_apple
 from subsentry.extraction.rules.stores.google_play import read_google_play
 from subsentry.extraction.rules.stores.patreon import read_patreon
 from subsentry.extraction.rules.vendor import contacts
-from subsentry.extraction.rules.vendor.categories import category_of
 from subsentry.extraction.rules.vendor.names import is_hearsay, is_passed_on, third_party, vendor_of
 from subsentry.extraction.rules.vendor.senders import is_a_person
 from subsentry.extraction.validator import named
@@ -155,8 +155,14 @@ def _with_references(facts: Facts, page: Page) -> Facts:
         invoice=references.invoice_number(page),
         seats=references.seats(page, Name.SEATS),
         unused_seats=references.seats(page, Name.UNUSED_SEATS),
-        category=category_of(page),
+        category=_category(page),
     )
+
+
+def _category(page: Page) -> Quoted[str] | None:
+    title = f"{page.document.sender_name or ''} {page.subject.text}"
+    category = guess_category(title, " ".join(passage.text for passage in page.down_to(Place.BODY)[1:]))
+    return Quoted(category, page.subject.quote()) if category else None
 
 
 def _replaces(attached: Facts, body: Facts | None) -> bool:

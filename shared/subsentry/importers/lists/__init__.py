@@ -1,5 +1,1 @@
-"""Lists of subscriptions that people already keep: their own spreadsheets, and other trackers' exports."""
-
-from subsentry.importers.lists.importer import Listing, read_list
-
-__all__ = ["Listing", "read_list"]
+"""Reads a list of subscriptions: a spreadsheet, or another tracker's export. Start at `importer.py`."""

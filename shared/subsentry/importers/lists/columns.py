@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from subsentry.catalogue.services import find_service
+from subsentry.importers.cells import mark_in
 from subsentry.importers.lists.words import is_blank, key, length_stated, period_stated, says, table
 from subsentry.model import Period
 from subsentry.reading.formats.tables import Line
-from subsentry.text.currencies import currencies
 from subsentry.text.durations import find_periods
 from subsentry.text.names import words_of
 
@@ -90,14 +90,6 @@ def is_list(sheet: Sheet) -> bool:
     if has("name", "vendor"):
         return bool(has("price")) and _recurs(sheet)
     return bool(has("price") and has(*DATES)) and _recurs(sheet)
-
-
-def mark_in(text: str) -> str | None:
-    """Return a currency that stands as a word or sign of its own: `Price (EUR)`, `US$`, `料金(円)`."""
-    marks = currencies().marks
-    words = [text, *re.findall(r"[^\s\d()\[\]/,:_-]+", text), *re.findall(r"[$€£¥₹₩]", text)]
-    found = [marks[word] for word in words if word in marks]
-    return min(found, key=lambda mark: mark in currencies().shared, default=None)
 
 
 def _recurs(sheet: Sheet) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from subsentry.catalogue.services import find_service
+from subsentry.importers.cells import day_in
 from subsentry.importers.lists import values
 from subsentry.importers.lists.columns import DATES, NAMES, Column, Sheet
 from subsentry.importers.lists.words import is_blank, key, length_stated, period_stated, says, store_named
@@ -151,7 +152,7 @@ class Entries:
             text, is_past = line.at(column.index).text, column.role in ("last", "start")
             if is_blank(text) or (is_past and not period):
                 continue
-            day = values.day_in(text, sheet.language, day_first)
+            day = day_in(text, sheet.language, day_first)
             if not day or not is_plausible(day):
                 day = None
                 self.problems.append(
@@ -173,7 +174,7 @@ class Entries:
 
 def _with_end(finding: Finding, sheet: Sheet, line: Line, orders: dict[Column, bool | None]) -> Finding:
     """Add an end date that stands beside the next payment. With notice or auto-renewal, only a term ends then."""
-    ends = (values.day_in(line.at(c.index).text, sheet.language, orders[c]) for c in sheet.having("end"))
+    ends = (day_in(line.at(c.index).text, sheet.language, orders[c]) for c in sheet.having("end"))
     end = next(filter(None, ends), None)
     if end is None or not sheet.text(line, "next", "due"):
         return finding

@@ -1,6 +1,6 @@
 """Read the subscriptions that one file lists. The package's entry point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -8,9 +8,9 @@ from subsentry.importers.lists.columns import NAMES, Sheet, by_content, columns_
 from subsentry.importers.lists.entries import Entries
 from subsentry.importers.lists.own import own_language, own_sheet
 from subsentry.importers.lists.wallos import is_wallos, repaired
-from subsentry.model import Finding, Settings, _
-from subsentry.reading.document import Document, Unreadable
-from subsentry.reading.formats.tables import Line, sheets_in, table_suffix
+from subsentry.model import Finding, Phrase, Settings, _
+from subsentry.reading.document import Unreadable
+from subsentry.reading.formats.tables import Line
 
 MAX_SUBSCRIPTIONS = 1000
 # Room for the cancelled ones, headings and totals.
@@ -24,37 +24,21 @@ NO_NAMES = _("No column names the subscriptions. Give the list columns such as N
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    document: Document
     findings: Sequence[Finding]
+    problems: Sequence[Phrase]
+    is_a_list: bool
 
 
-def read_list(data: bytes, name: str, settings: Settings) -> Listing | None:
-    """Read a list, or return None if the file is no table. Any other table gives no findings and no problems."""
-    suffix = table_suffix(data, name)
-    if not suffix:
-        return None
-    if suffix != ".txt":
-        return _listing(data, name, suffix, settings)
-    # Most text files are no lists, and whatever makes one a bad list leaves it a good text.
-    try:
-        listing = _listing(data, name, suffix, settings)
-    except Unreadable as refusal:
-        if refusal.cause == TOO_MANY:
-            raise
-        return None
-    return listing if listing.findings else None
-
-
-def _listing(data: bytes, name: str, suffix: str, settings: Settings) -> Listing:
-    entries = Entries(settings)
-    for sheet in _lists(sheets_in(data, suffix)):
+def read_list(sheets: Iterable[Iterable[Line]], settings: Settings) -> Listing:
+    entries, lists = Entries(settings), list(_lists(map(iter, sheets)))
+    for sheet in lists:
         if not sheet.having(*NAMES):
             entries.problems.append(NO_NAMES)
             continue
         entries.read(sheet)
         if len(entries.findings) > MAX_SUBSCRIPTIONS:
             raise Unreadable(TOO_MANY)
-    return Listing(Document(data, suffix, name, problems=tuple(entries.problems)), tuple(entries.findings))
+    return Listing(tuple(entries.findings), tuple(entries.problems), bool(lists))
 
 
 def _lists(sheets: Iterator[Iterator[Line]]) -> Iterator[Sheet]:

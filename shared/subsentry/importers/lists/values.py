@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, timedelta
 from decimal import Decimal
 
-from subsentry.importers.lists.columns import DATES, Column, Sheet, mark_in
+from subsentry.importers.cells import mark_in
+from subsentry.importers.lists.columns import DATES, Column, Sheet
 from subsentry.importers.lists.words import says
 from subsentry.model import WITH_MILLS
 from subsentry.reading.formats.tables import Cell
 from subsentry.text.amounts import NUMBER, parse_number
 from subsentry.text.currencies import currencies
-from subsentry.text.dates import find_dates
 from subsentry.text.durations import find_periods
 from subsentry.text.locale import Locale, customary_order
-from subsentry.text.written_dates import calendar_day, written_dates
+from subsentry.text.written_dates import written_dates
 from subsentry.text.zones import country_of
 
-SERIAL_ZERO = date(1899, 12, 30)
-# A spreadsheet's count of days, from 1995 to 2091: what a date becomes when it loses its format.
-SERIALS = range(35_000, 70_000)
 MAX_DATE_COLUMNS = 8
 
 
@@ -36,15 +32,6 @@ def day_orders(sheet: Sheet, timezone: str | None) -> dict[Column, bool | None]:
 def _proven_orders(texts: Iterable[str], language: str) -> set[bool]:
     dates = (found.value for text in texts for found in written_dates(text, language))
     return {each.day > 12 for each in dates if each.either_order and (each.day > 12) != (each.month > 12)}
-
-
-def day_in(text: str, language: str, day_first: bool | None) -> date | None:
-    if re.fullmatch(r"20[0-9]{6}", text):
-        return calendar_day(int(text[:4]), int(text[4:6]), int(text[6:]))
-    if re.fullmatch(r"[0-9]{5}(?:[.,][0-9]+)?", text):
-        return SERIAL_ZERO + timedelta(int(text[:5])) if int(text[:5]) in SERIALS else None
-    days = {found.value for found in find_dates(text, Locale(language, day_first=day_first))}
-    return days.pop() if len(days) == 1 else None
 
 
 def amount_in(cell: Cell, currency: str | None) -> Decimal | None:

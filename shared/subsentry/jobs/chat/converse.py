@@ -103,7 +103,7 @@ def respond(app: App, account: Account, update: Update) -> None:
     if reply.action is not Action.ERASE:
         tell_of_llm(app, account)
     if reply.action:
-        text = update.text if reply.action is Action.READ else None
+        text = update.text if reply.action is Action.READ else reply.argument
         run_action(app, account, Task(update.id, account.user, reply.action, text=text))
     if turn.question and not reply.question:
         close_question(account)
@@ -118,7 +118,7 @@ def _turn(app: App, account: Account, update: Update, language: str | None) -> T
         profile=account.profile,
         settings=replace(settings, language=language) if language and language in LANGUAGES else settings,
         question=opening.question,
-        load=lambda: (account.sources(), account.decisions()),
+        load=lambda: (account.sources(), account.decisions(), account.statements()),
         quotes_of=account.quotes,
         daily_check_at=datetime.combine(now.date(), app.daily_check_at, UTC) if app.daily_check_at else None,
     )

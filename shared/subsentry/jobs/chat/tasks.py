@@ -47,6 +47,9 @@ def run_task(app: App, task: Task) -> None:
         return  # It was queued before they left.
     elif task.action is Action.READ:
         _read(app, account, task)
+    elif task.action is Action.REMOVE_STATEMENT and task.text:
+        account.remove_statement(task.text)
+        tell(app, account, _("The statement is removed, with all that came from it."))
     elif task.action is Action.REPORT:
         _report(app, account)
     elif task.action is Action.EXPORT:

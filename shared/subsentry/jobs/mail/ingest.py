@@ -9,7 +9,11 @@ from subsentry.extraction.extractor import Extraction, Extractor, Reason
 from subsentry.extraction.rules.extractor import RuleExtractor
 from subsentry.extraction.screening import screen
 from subsentry.extraction.validator import validate
-from subsentry.importers.lists import read_list
+from subsentry.importers.importer import import_file
+from subsentry.importers.lists.importer import Listing
+from subsentry.importers.statements.lines import Export
+from subsentry.importers.statements.printed import WHAT_TO_EXPORT, is_printed_statement
+from subsentry.importers.statements.selection import worth_keeping
 from subsentry.model import (
     Channel,
     Doubt,
@@ -20,12 +24,15 @@ from subsentry.model import (
     Reader,
     Settings,
     Source,
+    Statement,
     TryAgain,
     _,
     lacks_its_date,
 )
 from subsentry.reading import Preview, open_file
 from subsentry.reading.document import Document, Unreadable
+from subsentry.reading.formats.tables import table_suffix
+from subsentry.text.domains import brand_of
 
 MAX_HEADER_LENGTH = 300
 NO_PICTURES = _(
@@ -43,6 +50,8 @@ class Reading:
     problems: Sequence[Phrase] = ()
     doubt: Doubt | None = None
     read_by: Reader = Reader.RULES
+    export: Export | None = None
+    """Set for a bank statement, which is never stored whole."""
 
     @property
     def unsure(self) -> bool:
@@ -50,7 +59,7 @@ class Reading:
 
     @property
     def billing_like(self) -> bool:
-        return self.reason not in (Reason.NOT_BILLING, Reason.OWN)
+        return self.reason not in (Reason.NOT_BILLING, Reason.OWN, Reason.STATEMENT)
 
     @property
     def dismissed(self) -> bool:
@@ -86,7 +95,7 @@ class Arrival:
             seen_on=self.day,
             findings=reading.findings,
             parser=PARSER_VERSION,
-            name=document.name.replace("\\", "/").rpartition("/")[2][:MAX_HEADER_LENGTH],
+            name=_file_name(document),
             sender=document.sender and document.sender[:MAX_HEADER_LENGTH],
             subject=document.subject and document.subject[:MAX_HEADER_LENGTH],
             date=document.date,
@@ -102,6 +111,15 @@ class Arrival:
             read_by=reading.read_by,
         )
 
+    def statement(self, document: Document, export: Export, settings: Settings) -> Statement:
+        debits = tuple(worth_keeping(export.payments, settings.lookback_start(self.day)))
+        first, last = min(export.days), min(max(export.days), self.day)
+        return Statement(document.id, _file_name(document), export.account, first, last, self.at, self.day, debits)
+
+
+def _file_name(document: Document) -> str:
+    return document.name.replace("\\", "/").rpartition("/")[2][:MAX_HEADER_LENGTH]
+
 
 def readings_of(
     data: bytes, name: str, settings: Settings, extractor: Extractor | None = None, *, quick: bool = False
@@ -112,11 +130,11 @@ def readings_of(
     for a fault of our own: one strange mail must not end a scan of ten years.
     """
     try:
-        if listing := read_list(data, name, settings):
-            findings, problems = _valid(listing.findings), listing.document.problems
-            return [Reading(listing.document, findings, None if findings or problems else Reason.NOT_BILLING, problems)]
+        if imported := import_file(data, name, settings):
+            return [_imported(imported, Document(data, table_suffix(data, name) or "", name))]
         extractor = extractor or RuleExtractor(settings.home_currency)
-        return [_reading(preview, settings, extractor, quick) for preview in open_file(data, name)]
+        readings = (_reading(preview, settings, extractor, quick) for preview in open_file(data, name))
+        return [each for reading in readings for each in _attached_statements(reading, settings) or [reading]]
     except (TryAgain, Unreadable):
         raise
     except Exception as error:
@@ -124,14 +142,41 @@ def readings_of(
         raise Unreadable(cause) from error
 
 
+def _imported(imported: Listing | Export, document: Document) -> Reading:
+    if isinstance(imported, Export):
+        return Reading(document, reason=Reason.STATEMENT, export=imported)
+    findings, problems = _valid(imported.findings), tuple(imported.problems)
+    return Reading(document, findings, None if findings or problems else Reason.NOT_BILLING, problems)
+
+
+def _attached_statements(reading: Reading, settings: Settings) -> list[Reading]:
+    """Read the statements in a mail that says nothing itself. A stranger's must not count, so the user must send it."""
+    document, found = reading.document, []
+    is_by_hand = document.forwarded or not brand_of(document.sender) or document.sender == document.recipient
+    for name, data in document.files if is_by_hand and not reading.findings else ():
+        try:
+            if isinstance(export := import_file(data, name, settings), Export):
+                found.append(_imported(export, Document(data, "", name)))
+        except Unreadable as error:
+            problem = _("{name}: {cause}", name=name, cause=error.cause)
+            found.append(Reading(document, reason=Reason.STATEMENT, problems=[problem]))
+    return found
+
+
 def _reading(preview: Preview, settings: Settings, extractor: Extractor, quick: bool) -> Reading:
+    head = preview.head
+    if head.suffix != ".eml" and is_printed_statement(head.rows):
+        return Reading(head, reason=Reason.STATEMENT, problems=[WHAT_TO_EXPORT])
     if reason := screen(preview, settings.billing_words):
         problems = [NO_PICTURES] if reason is Reason.PICTURE else []
         return Reading(preview.head if quick else preview.lay_out(), reason=reason, problems=problems)
     document = preview.lay_out()
     if document.own:
         return Reading(document, reason=Reason.OWN)
-    return Reading(document).with_extraction(extractor.extract(document))
+    reading = Reading(document).with_extraction(extractor.extract(document))
+    if not reading.findings and any(is_printed_statement(each.rows) for each in document.attachments):
+        return Reading(document, reason=Reason.STATEMENT, problems=[WHAT_TO_EXPORT] if document.forwarded else [])
+    return reading
 
 
 def _valid(findings: Sequence[Finding]) -> tuple[Finding, ...]:

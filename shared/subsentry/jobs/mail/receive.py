@@ -5,7 +5,8 @@ from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
 
-from subsentry.bot.messages.arrivals import answer_to_forward, news_in
+from subsentry.bot.messages.arrivals import answer_to_forward, answer_to_statements, news_in
+from subsentry.extraction.extractor import Reason
 from subsentry.jobs.app import App
 from subsentry.jobs.check import send_alerts
 from subsentry.jobs.mail.gmail import ForwardingRequest, forwarding_request
@@ -39,6 +40,11 @@ def receive(app: App, account: Account, item: Item, channel: Channel, envelope: 
     if channel is Channel.SES and not readings:
         # Nobody holds another copy, so it is kept for a parser that can read it.
         account.add_source(arrival.source(Reading(Document(item.data, ".eml", item.name))), item.data)
+    statements = [arrival.statement(r.document, r.export, account.settings) for r in readings if r.export]
+    for statement in statements:
+        account.add_statement(statement)
+    was_forwarded = not readings or any(r.document.forwarded or r.reason is Reason.STATEMENT for r in readings)
+    readings = [reading for reading in readings if not reading.export]
     sources = [arrival.source(reading) for reading in readings]
     for source, reading in zip(sources, readings, strict=True):
         # Kept even with no findings, so that a better parser can read it later.
@@ -47,13 +53,15 @@ def receive(app: App, account: Account, item: Item, channel: Channel, envelope: 
     if channel is not Channel.UPLOAD:
         account.update(lambda profile: profile.with_mail_on(arrival.day), create=False)
     # In a polled mailbox, a forward is one that a friend sent to the user, not one that the user sent to us.
-    forwarded = channel is Channel.SES and (not readings or any(reading.document.forwarded for reading in readings))
+    forwarded = channel is Channel.SES and was_forwarded
     by_hand = channel is Channel.UPLOAD or forwarded
     if account.profile.paused or not (by_hand or any(source.findings or source.doubt for source in sources)):
         return
 
     reply, ledger = new_reply(account), account.ledger(app.now())
     asked = answer_to_forward(reply, ledger, sources, problems) if by_hand else []
+    if by_hand and statements:
+        answer_to_statements(reply, ledger, statements)
     if not by_hand:
         news_in(reply, ledger, sources)
     with suppress(Busy):  # A check is running. It, or tomorrow's, asks these too.

@@ -10,7 +10,7 @@ from typing import Any
 from subsentry.extraction import PARSER_VERSION
 from subsentry.jobs.mail.ingest import Arrival, Reading, readings_of, within_lookback
 from subsentry.jobs.mail.second_reader import SecondReader, is_for_the_model
-from subsentry.model import Channel, Phrase, Settings, Source, _
+from subsentry.model import Channel, Phrase, Settings, Source, Statement, _
 from subsentry.reading.document import Unreadable
 from subsentry.reading.sources.items import Failure, Item
 from subsentry.storage.account import Account
@@ -30,6 +30,7 @@ class Outcome:
     name: str
     documents: int = 0
     sources: list[tuple[Source, bytes]] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
     dismissed: list[Source] = field(default_factory=list)
     """Not worth storing, but an earlier scan may have stored findings that they withdraw."""
     for_the_model: list[Reading] = field(default_factory=list)
@@ -39,7 +40,9 @@ class Outcome:
 
     def add(self, reading: Reading, settings: Settings, arrival: Arrival) -> None:
         """Keep a document if it is recent enough to matter."""
-        if within_lookback(reading, settings, arrival.day):
+        if reading.export:
+            self.statements.append(arrival.statement(reading.document, reading.export, settings))
+        elif within_lookback(reading, settings, arrival.day):
             self.sources.append((arrival.source(reading), reading.document.raw))
         elif reading.dismissed or reading.document.label:
             self.dismissed.append(arrival.source(reading))
@@ -150,6 +153,8 @@ class Scan:
     def _store(self, digest: bytes, outcome: Outcome) -> None:
         self.documents += outcome.documents
         is_finished = self._second_reading(outcome)
+        for statement in outcome.statements:
+            self.account.add_statement(statement)
         for source in outcome.dismissed:
             self.account.revise_source(source)
         self.added.update(source.id for source, raw in outcome.sources if self.account.add_source(source, raw))
@@ -158,7 +163,7 @@ class Scan:
         elif outcome.gave_nothing:
             cause = _("It looks like a bill or a contract, but nothing could be read from it.")
             self._report(Failure(outcome.name, cause))
-        elif is_finished:
+        elif is_finished and not outcome.statements:  # One that was removed must be read again.
             self.seen.add(digest)
 
     def _second_reading(self, outcome: Outcome) -> bool:

@@ -12,7 +12,19 @@ from subsentry.text.names import vendor_key
 
 # A mail can be dated tomorrow, where its sender lives.
 CLOCK_SKEW = timedelta(days=2)
+MAX_POSTING_DAYS = 5
 MAX_DEBIT_DELAY = timedelta(days=45)
+
+
+@dataclass(frozen=True, slots=True)
+class Posting:
+    """What is known of a charge that is a line of a bank statement."""
+
+    covered_until: date
+    receipt: str | None = None
+    """The document that reports the same payment."""
+    due: date | None = None
+    """Its billing day, which the bank's day may be up to five days after."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +36,7 @@ class Evidence:
     """It may belong to another row of the same vendor."""
     collected: bool = False
     """It comes from the firm that collects a contract's payments."""
+    posting: Posting | None = None
 
     @property
     def kind(self) -> Kind:
@@ -50,11 +63,11 @@ class Evidence:
 
 
 def vendor_of(finding: Finding) -> str:
-    return finding.catalogue_id or _vendor_named(finding.service)
+    return finding.catalogue_id or vendor_named(finding.service)
 
 
 @lru_cache(maxsize=4096)
-def _vendor_named(name: str) -> str:
+def vendor_named(name: str) -> str:
     """Look a name up again, as the catalogue may have gained it since the finding was stored."""
     known = find_service(name)
     return known.id if known else vendor_key(name)

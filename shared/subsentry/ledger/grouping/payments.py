@@ -34,11 +34,18 @@ class Payment:
     @property
     def best(self) -> Evidence:
         """The copy to cite: the vendor's own mail rather than a forward or a platform's notice."""
-        return min(self.copies, key=lambda copy: (copy.source.forwarded, copy.finding.via is not None))
+        return min(
+            self.copies,
+            key=lambda copy: (copy.posting is not None, copy.source.forwarded, copy.finding.via is not None),
+        )
 
     @property
     def seen_on(self) -> date:
         return min(copy.source.seen_on for copy in self.copies)
+
+    @property
+    def is_mailed(self) -> bool:
+        return self.copies[0].posting is None
 
     @property
     def unpaid(self) -> bool:
@@ -54,6 +61,20 @@ class Payment:
 
 def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
     """Group one vendor's charges, which must be in order, into payments."""
+    groups = _same_payments([charge for charge in charges if not charge.posting])
+    by_receipt: dict[str | None, list[list[Evidence]]] = defaultdict(list)
+    for group in groups if any(charge.posting for charge in charges) else ():
+        for copy in group:
+            by_receipt[copy.source.id].append(group)
+    for line, receipt in ((charge, charge.posting.receipt) for charge in charges if charge.posting):
+        if receipts := by_receipt.get(receipt):
+            min(receipts, key=lambda group: not _same_amount(group[0].finding.price, line.finding.price)).append(line)
+        else:
+            groups.append([line])
+    return sorted(map(_payment, groups), key=lambda payment: payment.taken)
+
+
+def _same_payments(charges: Sequence[Evidence]) -> list[list[Evidence]]:
     lasting = _lasting_numbers(charges)
     # Where one sender numbers every charge, only the number can make two of them one.
     numbered = not lasting and all(c.finding.invoice and c.finding.via == charges[0].finding.via for c in charges)
@@ -72,7 +93,7 @@ def payments_in(charges: Sequence[Evidence]) -> list[Payment]:
             index[charge.finding.invoice].append(group)
         if charge.finding.due:
             index[charge.finding.due.toordinal()].append(group)
-    return sorted(map(_payment, groups), key=lambda payment: payment.taken)
+    return groups
 
 
 def _lasting_numbers(charges: Sequence[Evidence]) -> set[str]:
@@ -130,8 +151,12 @@ def _same_amount(a: Money | None, b: Money | None) -> bool:
 
 
 def _payment(copies: list[Evidence]) -> Payment:
-    finding = copies[0].finding if len(copies) == 1 else combined([copy.finding for copy in copies])
-    day = copies[0].day
+    first, day = copies[0], copies[0].day
+    if first.posting:
+        return Payment((first,), first.finding, day, first.posting.due or day)
+    # The bank's line only fills in what the mail leaves out.
+    ranked = sorted(copies, key=lambda copy: copy.posting is None)
+    finding = first.finding if len(copies) == 1 else combined([copy.finding for copy in ranked])
     due = None if _is_on_credit(finding) else finding.due or finding.start
     return Payment(tuple(copies), finding, day, max(day, due or day))
 

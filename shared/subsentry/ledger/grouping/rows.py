@@ -4,19 +4,16 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import pairwise
 
-from subsentry.ledger.grouping.cadence import RECENT, cadence_of, same_price, slip, step
+from subsentry.ledger.grouping.cadence import RECENT, cadence_of, slip, step
 from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import Payment, payments_in
 from subsentry.ledger.grouping.series import (
     MAX_SERIES_COMPARED,
-    Run,
     forced_series,
     other_product,
-    regular_prices,
-    shows_a_cycle,
+    regular_series,
     split_into_series,
 )
 from subsentry.model import Finding, Kind
@@ -56,20 +53,8 @@ def _shows_a_subscription(finding: Finding) -> bool:
 def _regular_silent(silent: Sequence[Payment], all_payments: int) -> list[Payment]:
     """Return the charges that do not say they recur but are regular, if they are most of what the vendor charged."""
     silent = [payment for payment in silent if payment.price is None or payment.price.amount > 0]
-    runs = [Run(series) for series in split_into_series(silent)]
-    # Among many purchases, some fall a month apart by chance. Then only a steady price shows a plan.
-    regular = (
-        runs
-        if len(runs) == 1 and shows_a_cycle(runs[0])
-        else [run for run in runs if shows_a_cycle(run) and _is_steady(run)]
-    )
-    regular = regular or regular_prices(silent)
-    counted = {id(payment) for run in regular if run.cadence for payment in run.cadence.on_cycle}
+    counted = {id(payment) for series in regular_series(silent) for payment in series}
     return [payment for payment in silent if id(payment) in counted] if 2 * len(counted) > all_payments else []
-
-
-def _is_steady(run: Run) -> bool:
-    return 2 * sum(same_price(a, b) for a, b in pairwise(run.payments)) >= len(run.payments) - 1
 
 
 def _with_notices(vendor: str, all_series: Sequence[list[Payment]], notices: Sequence[Evidence]) -> list[History]:

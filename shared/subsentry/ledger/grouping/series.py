@@ -204,3 +204,17 @@ def _likeness(series: Sequence[Run], payment: Payment) -> tuple[bool, bool, floa
     ours, theirs = run.last.price, payment.price
     distance = abs(float(ours.amount - theirs.amount)) if ours and theirs else float("inf")
     return same_price(run.last, payment), run.leads_to(payment), -distance
+
+
+def regular_series(payments: Sequence[Payment]) -> list[Sequence[Payment]]:
+    """Return the series that show a cycle, each without its off-cycle payments."""
+    runs = [Run(series) for series in split_into_series(payments)]
+    # Among many purchases, some fall a month apart by chance. Then only a steady price shows a plan.
+    regular = [run for run in runs if shows_a_cycle(run) and (len(runs) == 1 or is_steady(run.payments))]
+    return [run.cadence.on_cycle for run in regular or regular_prices(payments) if run.cadence]
+
+
+def is_steady(payments: Sequence[Payment]) -> bool:
+    """Whether most payments are for exactly the amount of the one before, or within a foreign price's drift of it."""
+    pairs = list(pairwise(payments))
+    return 2 * sum(a.price == b.price for a, b in pairs) >= len(pairs) or all(same_price(a, b) for a, b in pairs)

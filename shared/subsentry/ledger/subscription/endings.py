@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from subsentry.ledger.grouping.evidence import Evidence
+from subsentry.ledger.grouping.evidence import MAX_POSTING_DAYS, Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import Payment
 from subsentry.ledger.subscription.billing import Billing
@@ -99,6 +99,8 @@ def _to_confirm(mails: list[Evidence], last: Cancellation | None, billing: Billi
 def _expected(payment: Payment, cancellation: Cancellation, effective: date | None, notice: Period | None) -> bool:
     if payment.finding.signup:
         return False
+    if not payment.is_mailed and (payment.day - cancellation.day).days <= MAX_POSTING_DAYS:
+        return True
     in_notice = notice is not None and payment.day <= notice.after(cancellation.day)
     return payment.finding.final or in_notice or (effective is not None and payment.day < effective)
 

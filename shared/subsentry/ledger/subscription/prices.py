@@ -35,9 +35,11 @@ def pricing_of(history: History, billing: Billing, choices: Choices, next_renewa
         pricing = Pricing(history.newest(lambda f: f.price if f.price and f.price.amount > 0 else None))
     if rise := pricing.rise:
         ends_an_offer = any(offer.finding.price == rise.new for offer in offers)
-        pricing = replace(
-            pricing, rise=_as_of(replace(rise, introductory=ends_an_offer), history, billing, next_renewal, today)
+        was_told = any(
+            item.finding.price and item.finding.price.same_price(rise.new) for item in (*history.notices, *offers)
         )
+        rise = replace(rise, introductory=ends_an_offer, unannounced=rise.unannounced and not was_told)
+        pricing = replace(pricing, rise=_as_of(rise, history, billing, next_renewal, today))
     return _corrected(pricing, choices)
 
 
@@ -74,7 +76,7 @@ def _charged_rise(old: Payment, new: Payment) -> Rise | None:
     periods = {old.finding.period, new.finding.period} - {None}
     if len(periods) > 1 or not (old.price and new.price and new.price.dearer_than(old.price)):
         return None
-    return Rise(old.price, new.price, new.day, announced=False)
+    return Rise(old.price, new.price, new.day, announced=False, unannounced=not new.is_mailed)
 
 
 def _still_to_come(notice: Evidence, last: Payment | None, period: Period | None) -> bool:

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from itertools import takewhile
 
+from subsentry.catalogue.categories import BILLS
 from subsentry.catalogue.services import service
 from subsentry.ledger.grouping.cadence import Grid, observed_period, slip
 from subsentry.ledger.grouping.evidence import Evidence
@@ -16,8 +17,8 @@ from subsentry.ledger.subscription.choices import Choices
 from subsentry.ledger.subscription.contracts import binding_in, contract_of, term_end, term_schedule
 from subsentry.ledger.subscription.endings import ending_of, last_day_of
 from subsentry.ledger.subscription.prices import Pricing, pricing_of
-from subsentry.ledger.subscription.schedule import Schedule, billing_schedule, renewal_from, statements_in
-from subsentry.ledger.subscription.silence import LAPSE_WITH_NO_PERIOD, is_quiet, lapses_on
+from subsentry.ledger.subscription.schedule import Schedule, billing_schedule, renewal_from, stated_dates
+from subsentry.ledger.subscription.silence import LAPSE_WITH_NO_PERIOD, is_quiet, lapses_on, unpaid_since
 from subsentry.ledger.subscription.trials import trial_of
 from subsentry.model import (
     DAY,
@@ -44,8 +45,8 @@ class Row:
         """`platforms` has the day of the last receipt from each platform that mails every charge."""
         self.history, self.choices, self.today = history, choices, today
         self.billing = billing_of(history, choices.fixed(Field.PERIOD, Period))
-        self.statements = statements_in(history, self.billing, choices)
-        self.bills = billing_schedule(self.statements, self.billing, today)
+        self.dates = stated_dates(history, self.billing, choices)
+        self.bills = billing_schedule(self.dates, self.billing, today)
 
         self.binding = binding_in(history, self.billing.period)
         self.contract = contract_of(self.binding, choices)
@@ -59,6 +60,7 @@ class Row:
         self._trial = trial_of(history, self.billing, choices)
         self.trial = self._trial.trial if self._trial else None
         self._unpaid_trial = self._trial if self._trial and not self._trial.paid else None
+        self._unpaid_since = None if choices.last(Verb.PAYING) else unpaid_since(history, self.billing.period)
         self._ends_on = last_day_of(history, choices)
         self._quiet = self.auto_renews is not False and is_quiet(
             history, self.billing, (platforms or {}).get(self.via or "")
@@ -88,6 +90,7 @@ class Row:
         snooze = self.choices.last(Verb.SNOOZE)
         named = history.parts[0] if history.parts else history
         known = service(named.vendor) or service(history.newest(lambda finding: finding.catalogue_id) or "")
+        category = known.category if known else history.newest(lambda finding: finding.category)
         trusted = [item.finding for item in history.evidence if not item.source.failed_dmarc]
         upcoming = self._upcoming() if state in (State.TRIAL, State.ACTIVE) else ()
         names = (item.source.recipient_name for item in reversed(history.evidence))
@@ -119,6 +122,10 @@ class Row:
             auto_renews=False if state is State.CANCELLED else self.auto_renews,
             trial=self.trial,
             lapsed_on=self._lapsed_on if state in (State.ACTIVE, State.LAPSED) else None,
+            unpaid_since=self._unpaid_since if state is State.LAPSED else None,
+            is_bill=category in BILLS
+            and all(item.posting for item in history.evidence)
+            and not self.choices.last(Verb.PAYING),
             cancelled_on=self.ending.last.day if self.ending.last and self.ending.stands else None,
             runs_until=self.ending.effective,
             cancellation_to_confirm=self.ending.to_confirm,
@@ -131,7 +138,7 @@ class Row:
             cancel_url=next((finding.cancel_url for finding in reversed(trusted) if finding.cancel_url), None),
             contact=next((finding.contact for finding in reversed(trusted) if finding.contact), None),
             holder=next((name for name in names if name and "@" not in name), None),
-            category=known.category if known else history.newest(lambda finding: finding.category),
+            category=category,
             language=history.newest(lambda finding: finding.language),
         )
 
@@ -146,7 +153,7 @@ class Row:
                 return State.ENDED
         if self._term_is_over() or (self._ends_on and (self.bills.next(self.today) or self.today) > self._ends_on):
             return State.ENDED
-        return State.LAPSED if self._lapsed_on and not self._quiet else State.ACTIVE
+        return State.LAPSED if self._unpaid_since or (self._lapsed_on and not self._quiet) else State.ACTIVE
 
     def _term_is_over(self) -> bool:
         if not self.contract or not self.term_end or self.terms or self.contract.auto_renews is not False:
@@ -157,7 +164,9 @@ class Row:
     @cached_property
     def _lapsed_on(self) -> date | None:
         """Return the day since which there has been no evidence for too long, if the row needs evidence."""
-        latest = self.statements[-1] if self.statements else None
+        if self._unpaid_since and self.billing.period:
+            return self.billing.period.after(self._unpaid_since, 2)
+        latest = self.dates[-1] if self.dates else None
         typed = self.history.of_kind(Kind.ENTRY) or (latest and latest.typed)
         kept_trial = self._unpaid_trial and self._keep
         dated = (latest and latest.day >= self.today) or self.bills.basis is Basis.STATED
@@ -180,6 +189,8 @@ class Row:
         if self.state is State.TRIAL and self.trial:
             why = _("You gave the trial's end.") if self.trial.typed else _("A mail gives the trial's end.")
             return renewal_from(Schedule(Basis.STATED, why, once=self.trial.ends), self.notice, True, self.today)
+        if self.state is State.LAPSED and self._unpaid_since:
+            return Renewal(Basis.UNKNOWN, _("Your statements show no payment since {day}.", day=self._unpaid_since))
         if self.state is State.LAPSED:
             return Renewal(Basis.UNKNOWN, _("No receipt or notice since {day}.", day=self.history.evidence[-1].day))
         if self.state is State.CANCELLED and self.ending.last:
@@ -220,8 +231,8 @@ class Row:
         stated = any(item.finding.period for item in self.history.evidence if item.day < last.day)
         before = billing_at(earlier, self.billing.period if stated else observed_period(earlier))
         margin = timedelta(days=slip(self.billing.period))
-        statements = [statement for statement in self.statements if statement.made_on < last.day]
-        expected = billing_schedule(statements, before, last.taken - margin).next(last.taken - margin)
+        dates = [told for told in self.dates if told.made_on < last.day]
+        expected = billing_schedule(dates, before, last.taken - margin).next(last.taken - margin)
         return expected if expected and expected <= last.taken + margin and expected <= self.today else None
 
     def _bound_until(self, cancelled_on: date) -> date | None:
@@ -287,7 +298,7 @@ class Row:
 def _service_name(history: History) -> str:
     """Return the catalogue's name or the vendor's own, rather than the user's quick spelling of it."""
     named = [item for item in history.evidence if item.vendor == history.vendor] or history.evidence
-    return max(reversed(named), key=lambda item: not item.typed).finding.service
+    return max(reversed(named), key=lambda item: not (item.typed or item.posting)).finding.service
 
 
 def _has_risen_since(keep: Decision, pricing: Pricing) -> bool:

@@ -38,7 +38,7 @@ class Schedule:
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class StatedDate:
     day: date
     made_on: date
     typed: bool = False
@@ -46,42 +46,42 @@ class Statement:
     """False for the day that a new price or a contract starts, which is often but not always a billing day."""
 
 
-def statements_in(history: History, billing: Billing, choices: Choices) -> list[Statement]:
+def stated_dates(history: History, billing: Billing, choices: Choices) -> list[StatedDate]:
     """Return every date that a mail or the user gave for a renewal, oldest first."""
-    found = [Statement(p.finding.next_date, p.day) for p in billing.on_cycle[-RECENT:] if p.finding.next_date]
+    found = [StatedDate(p.finding.next_date, p.day) for p in billing.on_cycle[-RECENT:] if p.finding.next_date]
     for notice in history.of_kind(Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY, Kind.PRICE_CHANGE):
         if notice.finding.next_date:
             firm = notice.kind is not Kind.PRICE_CHANGE
-            found.append(Statement(notice.finding.next_date, notice.day, notice.typed, firm))
+            found.append(StatedDate(notice.finding.next_date, notice.day, notice.typed, firm))
     starts = ((notice.finding.start, notice.day) for notice in history.of_kind(Kind.CONTRACT))
-    found += [Statement(start, day, firm=False) for start, day in starts if start and billing.period]
+    found += [StatedDate(start, day, firm=False) for start, day in starts if start and billing.period]
     if (fix := choices.fix(Field.NEXT)) and (fixed := choices.fixed(Field.NEXT, date)):
-        found.append(Statement(fixed, max([fix.day, *(statement.made_on for statement in found)]), typed=True))
-    return sorted(found, key=lambda statement: (statement.firm, statement.made_on, statement.typed))
+        found.append(StatedDate(fixed, max([fix.day, *(told.made_on for told in found)]), typed=True))
+    return sorted(found, key=lambda told: (told.firm, told.made_on, told.typed))
 
 
-def billing_schedule(statements: Sequence[Statement], billing: Billing, today: date) -> Schedule:
+def billing_schedule(dates: Sequence[StatedDate], billing: Billing, today: date) -> Schedule:
     """Schedule by the newest evidence: an unpaid invoice, a stated date that no payment met, else the payments."""
     paid = _from_payments(billing)
     last = billing.on_cycle[-1] if billing.on_cycle else None
-    if last and last.unpaid and last.day < last.taken and last.taken >= today and not _is_corrected(statements, last):
+    if last and last.unpaid and last.day < last.taken and last.taken >= today and not _is_corrected(dates, last):
         why = _("An invoice falls due on {day}.", day=last.taken)
         return replace(paid, basis=Basis.STATED, why=why, once=last.taken)
-    if not statements or (paid.grid and not statements[-1].firm):
+    if not dates or (paid.grid and not dates[-1].firm):
         return paid
-    statement = statements[-1]
-    stated = _from_statement(statement, billing, today)
+    told = dates[-1]
+    stated = _from_stated(told, billing, today)
     ours, theirs = stated.next(max(today, _open_from(billing, today))), paid.next(today)
     agree = bool(ours and theirs and abs((ours - theirs).days) <= slip(billing.period))
-    if _is_overtaken(statement, billing):
-        if statement.typed and agree and ours:
+    if _is_overtaken(told, billing):
+        if told.typed and agree and ours:
             return replace(stated, grid=stated.grid and replace(stated.grid, anchor=ours))
         return paid
     return paid if stated.basis is Basis.LIKELY and billing.observed and agree else stated
 
 
-def _is_corrected(statements: Sequence[Statement], invoice: Payment) -> bool:
-    return any(statement.typed and statement.made_on >= invoice.day for statement in statements)
+def _is_corrected(dates: Sequence[StatedDate], invoice: Payment) -> bool:
+    return any(told.typed and told.made_on >= invoice.day for told in dates)
 
 
 def _open_from(billing: Billing, today: date) -> date:
@@ -92,33 +92,33 @@ def _open_from(billing: Billing, today: date) -> date:
     return billing.on_cycle[-1].taken + timedelta(days=int(reach) + 1)
 
 
-def _is_overtaken(statement: Statement, billing: Billing) -> bool:
+def _is_overtaken(told: StatedDate, billing: Billing) -> bool:
     """Whether a later payment has met the stated date, or has shown another cadence."""
     if not billing.on_cycle:
         return False
     last = billing.on_cycle[-1]
-    if last.day <= statement.made_on:
-        return statement.day <= last.day
-    too_far = billing.period and statement.day > billing.period.after(last.taken) + timedelta(slip(billing.period))
-    return statement.day < _open_from(billing, last.day) or bool(too_far)
+    if last.day <= told.made_on:
+        return told.day <= last.day
+    too_far = billing.period and told.day > billing.period.after(last.taken) + timedelta(slip(billing.period))
+    return told.day < _open_from(billing, last.day) or bool(too_far)
 
 
-def _from_statement(statement: Statement, billing: Billing, today: date) -> Schedule:
-    day, period = statement.day, billing.period
+def _from_stated(told: StatedDate, billing: Billing, today: date) -> Schedule:
+    day, period = told.day, billing.period
     days = [payment.taken for payment in billing.on_cycle[-RECENT:] if payment.taken < day]
     grid = Grid(day, period, billing_day([*days, day])) if period else None
     once = None if grid else day
     if not grid and day < today:
         why = _("The stated date, {day}, has passed, and no billing period is known.", day=day)
         return Schedule(Basis.UNKNOWN, why, once=once)
-    if statement.typed:
+    if told.typed:
         return Schedule(Basis.STATED, _("You gave the date {day}.", day=day), grid, once=once)
-    if not statement.firm:
+    if not told.firm:
         why = _("Counted from {day}, when its price starts; no mail names the renewal.", day=day)
         return Schedule(Basis.LIKELY, why, grid, once=once)
     if day < today:
         return Schedule(Basis.LIKELY, _("The stated date, {day}, has passed with no receipt since.", day=day), grid)
-    return Schedule(Basis.STATED, _("The mail of {day} gives the date.", day=statement.made_on), grid, once=once)
+    return Schedule(Basis.STATED, _("The mail of {day} gives the date.", day=told.made_on), grid, once=once)
 
 
 def _from_payments(billing: Billing) -> Schedule:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from subsentry.ledger.grouping.evidence import Evidence
+from subsentry.ledger.grouping.evidence import MAX_POSTING_DAYS, Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.subscription.billing import Billing
 from subsentry.model import STORES, Kind, Period
 
 LAPSE_WITH_NO_PERIOD = Period(13, "M")
 ALWAYS_WRITE = STORES | {"PayPal"}
+GOING_ON = (Kind.CHARGE, Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY)
 MIN_RUN_OF_RECEIPTS = 2
 MIN_RUN_OF_REMINDERS = 3
 MAX_RECEIPT_DELAY = timedelta(days=7)
@@ -33,7 +34,9 @@ def is_quiet(history: History, billing: Billing, platform_last_wrote: date | Non
 
     `platform_last_wrote` is the last receipt, for anything, of a platform that bills it and mails every charge.
     """
-    has_a_run = len(billing.payments) >= MIN_RUN_OF_RECEIPTS
+    if billing.period and billing.payments and not billing.payments[-1].is_mailed:
+        return True  # Only the bank shows it, and the statements have not gone on.
+    has_a_run = sum(payment.is_mailed for payment in billing.payments) >= MIN_RUN_OF_RECEIPTS
     if has_a_run or not billing.period or len(history.of_kind(Kind.RENEWAL_NOTICE)) >= MIN_RUN_OF_REMINDERS:
         return False
     last = history.evidence[-1]
@@ -41,6 +44,19 @@ def is_quiet(history: History, billing: Billing, platform_last_wrote: date | Non
     if platform_last_wrote and platform_last_wrote > missed + MAX_RECEIPT_DELAY:
         return False
     return any(map(_says_it_renews, history.evidence))
+
+
+def unpaid_since(history: History, period: Period | None) -> date | None:
+    """Return the day of the last payment on a statement, if the statements then cover two due dates without one."""
+    last = next((item for item in reversed(history.evidence) if item.posting), None)
+    if last is None or last.posting is None or period is None:
+        return None
+    # Mail that goes on shows that it is now paid from another account.
+    goes_on = any(
+        item.day > period.after(last.day) - MAX_RECEIPT_DELAY for item in history.evidence if item.kind in GOING_ON
+    )
+    is_covered = last.posting.covered_until >= period.after(last.day, 2) + timedelta(days=MAX_POSTING_DAYS)
+    return last.day if is_covered and not goes_on else None
 
 
 def _says_it_renews(item: Evidence) -> bool:

@@ -73,11 +73,15 @@ def _judged(row: Subscription, overlaps: Overlaps, settings: Settings, today: da
         return replace(row, status=Status.LAPSED, reasons=(row.renewal.why,))
     if not row.running:
         return replace(row, reasons=(row.renewal.why,))
-    if row.lapsed_on:
+    if row.lapsed_on and not row.is_bill:
         quiet = _("It sends no receipts, and nothing has come since {day}. It still warns.", day=row.last_evidence)
         return replace(row, status=Status.LAPSED, reasons=(quiet, *_doubts(row, overlaps, settings, today)))
     if row.kept:
         return replace(row, reasons=(_("You chose to keep it."),))
+    if row.is_bill:
+        return replace(
+            row, reasons=(_("A bill. It does not warn unless you say “warn me about {service}”.", service=row.service),)
+        )
     waste = tuple(_waste(row, overlaps, today))
     doubts = tuple(_doubts(row, overlaps, settings, today))
     status = Status.WASTE if waste else Status.REVIEW if doubts else Status.KEEP
@@ -129,6 +133,10 @@ def _rise(row: Subscription, today: date) -> Phrase | None:
         return None
     if rise.introductory and rise.announced and rise.day:
         return _("The introductory price of {old} ends: {new} from {day}.", old=rise.old, new=rise.new, day=rise.day)
+    if rise.unannounced:
+        return _(
+            "The price went up from {old} to {new} on {day}, with no notice.", old=rise.old, new=rise.new, day=rise.day
+        )
     if not rise.announced:
         return _("The price rose from {old} to {new} on {day}.", old=rise.old, new=rise.new, day=rise.day)
     if rise.day:

@@ -25,6 +25,7 @@ LIST_HEADERS = ("list-unsubscribe", "list-id")
 # An attachment of one of these kinds may be the receipt, so failing to read it is worth saying.
 DOCUMENT_NAMES = (".eml", ".msg", ".pdf", ".docx", ".doc", "winmail.dat")
 DOCUMENT_TYPES = (*ATTACHED_MAIL, "application/pdf", "application/ms-tnef")
+DATA_NAMES = (".csv", ".tsv", ".xlsx", ".ofx", ".qfx", ".xml")
 TEXT_NAMES = (".txt", ".html", ".htm")
 SEALED_TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime", "application/pgp-encrypted")
 MAX_NAME_LENGTH = 200
@@ -34,6 +35,7 @@ MAX_NAME_LENGTH = 200
 class _Enclosures:
     attachments: list[Attachment] = field(default_factory=list)
     mails: list[Document] = field(default_factory=list)
+    files: list[tuple[str, bytes]] = field(default_factory=list)
     problems: list[Phrase] = field(default_factory=list)
     lost_mail: bool = False
 
@@ -73,6 +75,7 @@ def _documents(raw: bytes, mail: Mail, name: str, budget: Budget, depth: int) ->
         document = replace(
             document_of(raw, Format.MAIL, name, original, body),
             attachments=tuple(enclosed.attachments),
+            files=tuple(enclosed.files),
             label=next(filter(None, labels), None),
             bulk=_is_bulk(mail),
             own=own,
@@ -142,7 +145,9 @@ def _enclosures(mail: Mail, name: str, budget: Budget, depth: int) -> _Enclosure
         shown = clean(part.filename[:MAX_NAME_LENGTH]) or f"#{number}"
         try:
             converted = msg_to_mail(part.content) if is_msg(part.content, part.filename) else None
-            if converted or (kind := _format(part)) is Format.MAIL:
+            if part.filename.lower().endswith(DATA_NAMES):
+                found.files.append((shown, part.content))
+            elif converted or (kind := _format(part)) is Format.MAIL:
                 raw = converted or part.content
                 found.mails += _documents(raw, parse_mail(bare_mail(raw)), name, budget, depth + 1)
             elif kind:
@@ -166,7 +171,7 @@ def _attachment_problem(name: str, cause: Phrase) -> Phrase:
 
 
 def _format(part: PyLazyAttachment) -> Format | None:
-    """Return an attachment's format, or None if it is no document: a calendar entry, a signature, a spreadsheet."""
+    """Return an attachment's format, or None if it is no document: a calendar entry, a signature."""
     name = part.filename.lower()
     if part.mimetype in SEALED_TYPES:
         raise Unreadable(_("It is encrypted."))
