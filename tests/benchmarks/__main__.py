@@ -4,10 +4,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import cold_start, commands, ledger, scan
+from tests.benchmarks import cold_start, commands, ledger, scan, statements
 from tests.benchmarks.measure import Skipped
 
-BENCHMARKS = {"ledger": ledger, "commands": commands, "cold-start": cold_start, "scan": scan}
+BENCHMARKS = {"ledger": ledger, "commands": commands, "cold-start": cold_start, "scan": scan, "statements": statements}
 
 
 def positive(text):

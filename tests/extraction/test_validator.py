@@ -13,7 +13,7 @@ HEADER = "Name,Price (USD),Period,Next renewal,Notice period\n"
 
 def listed(text, name="a.csv"):
     listing = import_file(text.encode(), name, Settings())
-    return listing.findings[0], " ".join(map(str, listing.document.problems))
+    return listing.findings[0], " ".join(map(str, listing.problems))
 
 
 @pytest.mark.parametrize(

@@ -89,12 +89,12 @@ def test_an_unquoted_decimal_comma_is_reported_rather_than_misread():
 
 def test_wallos_rows_survive_commas_line_breaks_and_escapes():
     text = WALLOS + (
-        "AT&amp;T, home,Every 3 Months,2026-04-03,Manual,,PayPal,Me,€30,one, two\nthree,x?a,b,Enabled,Disabled,,Yes\n"
+        "R&amp;B, home,Every 3 Months,2026-04-03,Manual,,PayPal,Me,€30,one, two\nthree,x?a,b,Enabled,Disabled,,Yes\n"
         "Old,Monthly,2026-04-03,Automatic,,,Me,€1,,,Disabled,Disabled,,No\n"
         "Once,One-time,2026-04-03,Manual,,,Me,€1,,,Enabled,Disabled,,Yes\n"
         "Acme,Yearly,2026-05-01,Automatic,,,Me,€5,,,Enabled,Enabled,2026-04-01,Yes\n"
     )
-    assert rows(text) == ["AT&T, home|30.00 EUR|P3M|2026-04-03", "Acme|5.00 EUR|P1Y|2026-05-01"]
+    assert rows(text) == ["R&B, home|30.00 EUR|P3M|2026-04-03", "Acme|5.00 EUR|P1Y|2026-05-01"]
     assert [(f.auto_renews, f.via) for f in read(text)[0]] == [(False, "PayPal"), (True, None)]
 
 
@@ -112,16 +112,15 @@ def test_subtrackr_multiplies_its_schedule():
 @pytest.mark.parametrize(
     "text",
     [
-        "Date,Payee,Amount\n2026-01-02,Netflix,-9.99",
         "Name,Email,Phone\nAnn,a@example.com,1",
         "Item,Monthly cost\nRent,900\nFood,300",
         "Product,Price,Quantity\nBolt,0.10,500",
         "Name,Due date,Status\nPaint the fence,2026-04-03,Open",
     ],
 )
-def test_other_tables_yield_nothing(text):
-    [reading] = readings_of(text.encode(), "table.csv", Settings())
-    assert not reading.findings and not reading.billing_like
+def test_other_tables_are_refused(text):
+    with pytest.raises(Unreadable, match="neither a list"):
+        readings_of(text.encode(), "table.csv", Settings())
 
 
 def test_a_list_without_names_says_which_columns_it_needs():

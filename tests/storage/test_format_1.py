@@ -117,7 +117,7 @@ def test_what_was_sent_is_not_sent_again_and_the_snoozed_warning_is(owner):
 
 def test_every_field_of_every_kind_of_record_is_still_read(sqlite):
     records = [(key.partition("#")[0], text) for key, text in sqlite.store.query(sqlite.owner().partition)]
-    assert {kind for kind, _text in records} == {*KINDS, "damaged"}
+    assert {kind for kind, _text in records} == {*KINDS, "damaged"} - {"statement"}  # Added since.
     for kind, text in (record for record in records if record[0] in KINDS):
         assert json.loads(encode(decode(KINDS[kind], text))) | {"format": 1} == json.loads(text)
 

@@ -25,6 +25,6 @@ def day_in(text: str, language: str, day_first: bool | None) -> date | None:
 def mark_in(text: str) -> str | None:
     """Return a currency that stands as a word or sign of its own: `Price (EUR)`, `US$`, `料金(円)`."""
     marks = currencies().marks
-    words = [text, *re.findall(r"[^\s\d()\[\]/,:_-]+", text), *re.findall(r"[$€£¥₹₩]", text)]
+    words = [text, *re.findall(r"[^\s\d()\[\]/,:_-]+", text), *re.findall(r"[A-Z]{3}(?=[$€£¥])|[$€£¥₹₩]", text)]
     found = [marks[word] for word in words if word in marks]
     return min(found, key=lambda mark: mark in currencies().shared, default=None)

@@ -60,6 +60,8 @@ class Finding:
     """The invoice number, else the receipt or order number."""
     due: datetime.date | None = None
     """When an invoice that is not yet paid will be collected."""
+    billing_day: int | None = None
+    """The day of each month on which it is collected."""
     signup: bool = False
     """A charge that says it starts a new subscription."""
     final: bool = False

@@ -100,8 +100,13 @@ def _heading(title: Phrase, rows: Sequence[Subscription], contents: Contents, tr
     return tr(_("{title}: {count}, total {total}", title=title, count=len(rows), total=total))
 
 
+def _plans(contents: Contents) -> list[Subscription]:
+    """Return the rows less rent and other bills, which would drown the totals."""
+    return [row for row in contents.rows if not row.is_bill]
+
+
 def _renewing(contents: Contents, tr: Translator) -> Section:
-    due = [(day, row) for row in contents.rows if (day := row.next_charge) and day <= contents.today + SOON]
+    due = [(day, row) for row in _plans(contents) if (day := row.next_charge) and day <= contents.today + SOON]
     rows = [row for _day, row in sorted(due, key=lambda pair: pair[0])]
 
     def when(row: Subscription) -> object:
@@ -187,7 +192,7 @@ def _unsure(contents: Contents, tr: Translator) -> Section | None:
 
 
 def _notes(contents: Contents, tr: Translator) -> Iterator[Phrase]:
-    yearly = [row.yearly_cost for row in contents.rows if row.yearly_cost and row.state is State.ACTIVE]
+    yearly = [row.yearly_cost for row in _plans(contents) if row.yearly_cost and row.state is State.ACTIVE]
     if yearly:
         total = wording.total(yearly, contents.settings.home_currency, tr)
         yield _("Active plans with a known price and period come to {total} a year.", total=total)

@@ -134,7 +134,9 @@ def _day_first(text: str, locale: Locale) -> bool | None:
     dates = [found.value for found in written]
     numeric = [each for each in dates if each.either_order]
     ranges = [(a.value, b.value) for a, b in pairwise(written) if joins_range(text[a.end : b.start])]
-    votes = (_only_possible_orders(numeric), _orders_giving(numeric, locale.today, dates), _monthly_orders(ranges))
+    # In a language with one order, a date that is the mail's own when read the other way round is a coincidence.
+    sent = None if spelling_of(locale.language).get("day_first") else locale.today
+    votes = (_only_possible_orders(numeric), _orders_giving(numeric, sent, dates), _monthly_orders(ranges))
     for orders in map(set, votes):
         if len(orders) == 1:
             return orders.pop()

@@ -193,6 +193,12 @@ class Name(Meaning):
     TRADING = "name.trading"
 
 
+class Cycle(Meaning):
+    """Words that make the number beside them a day of every month."""
+
+    DAY_OF_MONTH = "cycle.day_of_month"
+
+
 class Sender(Meaning):
     """Words in a sender's name or address."""
 

@@ -7,6 +7,7 @@ from tests.adapters.aws.policies import unused
 from tests.adapters.aws.stack import HOST
 from tests.builders import mail
 from tests.chat import Chat
+from tests.statements import monthly, statement
 
 RECEIPT = "Thank you. Your monthly subscription renews on March 15, 2026.\nTotal: $9.99"
 
@@ -49,3 +50,16 @@ def test_from_an_invitation_to_erasing_everything(stack, owner):
     left = [item for item in stack.items() if "expires" not in item]
     assert len(left) <= before and not any(user in str(item) for item in left)
     assert not unused(stack)
+
+
+def test_a_statement_by_mail_makes_a_row_that_links_to_its_line_until_it_is_removed(stack, owner, address):
+    export = ("export.csv", "text/csv", statement(monthly("NETFLIX.COM", "15.49", "2025-12-05", 3)))
+    sent = mail("My statement", sender="me@gmail.com", attachments=[export])
+    assert "sends no mail: Netflix" in owner.after(lambda: stack.mail(sent, address))
+    assert "Netflix — 15.49 USD monthly" in owner.after(stack.tick)
+    owner.say("/report")
+    link = openpyxl.load_workbook(BytesIO(stack.server.documents(1)[0][1])).worksheets[0]["J2"].hyperlink.target
+    assert "NETFLIX.COM" in stack.request("GET", link.removeprefix(f"https://{HOST}"))["body"]
+    owner.say("/statements")
+    assert "removed" in owner.press("Remove export.csv")
+    assert stack.request("GET", link.removeprefix(f"https://{HOST}"))["statusCode"] == 404

@@ -55,3 +55,9 @@ def test_an_upgrade_tells_of_the_quiet_plans_once_and_announces_nothing_past(cha
 def test_yes_settles_a_quiet_plan_without_silencing_it(chat):
     chat.has([replace(notice("charge", "2025-06-09", **WELCOME), vetted=True)]).say("keep Acme")
     assert chat.rows()[0].status is Status.KEEP and "Acme" in chat.on("2026-03-04").check()
+
+
+def test_a_direct_debit_warns_on_the_day_that_its_only_mail_names():
+    terms = {"price": "25.00", "period": "P1M", "start": "2025-06-01", "first_term": "P1Y", "billing_day": 5}
+    row = only_row([notice("contract", "2025-05-24", **terms)], "2026-03-01")
+    assert (row.next_charge, row.renewal.next) == (day("2026-03-05"), day("2026-06-01"))

@@ -38,6 +38,7 @@ class Facts:
     auto_renews: Quoted[bool] | None = None
     signup: Quoted[bool] | None = None
     final: Quoted[bool] | None = None
+    billing_day: Quoted[int] | None = None
     seats: Quoted[int] | None = None
     unused_seats: Quoted[int] | None = None
 

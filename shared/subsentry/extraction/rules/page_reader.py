@@ -6,17 +6,18 @@ from functools import cached_property
 
 from subsentry.extraction.rules.events.cues import Cues
 from subsentry.extraction.rules.facts import Facts
+from subsentry.extraction.rules.fields.billing_day import billing_day
 from subsentry.extraction.rules.fields.dates import ONE_DAY, Dates
 from subsentry.extraction.rules.fields.offers import offer_in
 from subsentry.extraction.rules.fields.periods import Periods
 from subsentry.extraction.rules.fields.prices import Prices, period_beside
 from subsentry.extraction.rules.fields.recurrence import recurrence
 from subsentry.extraction.rules.fields.terms import Terms, auto_renewal
-from subsentry.extraction.rules.page.labels import first, labelled
+from subsentry.extraction.rules.page.labels import Candidate, first, labelled
 from subsentry.extraction.rules.page.layout import Page
 from subsentry.extraction.rules.page.passage import MAX_HEADING_LENGTH, Passage, Place, Quoted
-from subsentry.model import Kind, Money, Period
-from subsentry.text.meanings import Day, Event, Name, Price, Tone, Topic
+from subsentry.model import MONTH, YEAR, Kind, Money, Period
+from subsentry.text.meanings import Day, Event, Hint, Name, Price, Tone, Topic
 
 
 class PageReader:
@@ -78,7 +79,19 @@ class PageReader:
             Kind.CONTRACT: self._contract,
         }[kind.value]
         facts = read(Facts(kind, date=self._sent, auto_renews=auto_renewal(self.page)))
+        if kind.value not in (Kind.CANCELLATION, Kind.REFUND):
+            facts = self._with_billing_day(facts)
         return self._with_last_day(self._with_offer(replace(facts, recurring=self._recurring(kind, facts))))
+
+    def _with_billing_day(self, facts: Facts) -> Facts:
+        """Make it monthly if it is collected on a day of each month. A yearly premium then has instalments."""
+        found = billing_day(self.page)
+        if found is None:
+            return facts
+        facts = replace(facts, billing_day=found.day, period=Quoted(MONTH, found.day.words))
+        monthly = (c for c in self.prices.all if c.passage is found.passage or period_beside(c) == MONTH)
+        price = first([c for c in monthly if facts.price and 0 < 6 * c.value.amount < facts.price.value.amount])
+        return replace(facts, price=price, term=facts.term or Quoted(YEAR, price.words)) if price else facts
 
     def _with_offer(self, facts: Facts) -> Facts:
         """Add the price that follows an introductory one, in a mail that begins a plan or is paid at that price."""
@@ -132,7 +145,8 @@ class PageReader:
         if not self.cues.strength(Event.PRICE_CHANGE):
             return bool(facts.price and facts.old_price and signs > 2)
         titled = self.cues.in_subject(Event.PRICE_CHANGE)
-        return bool(signs > 2 or (signs and titled) or self.page.stating(Topic.SUBSCRIPTION))
+        is_particular = facts.price or facts.next_date or self.page.saying(Tone.YOURS) or titled
+        return bool(signs > 2 or (signs and titled) or (is_particular and self.page.stating(Topic.SUBSCRIPTION)))
 
     def _is_own_trial(self, facts: Facts) -> bool:
         """Whether a trial with no end, and not in the subject, is more than talk: that takes a price or a `your`."""
@@ -192,7 +206,7 @@ class PageReader:
         paid = (
             self.cues.in_subject(Event.PAID)
             or self.page.stating(Topic.EARLY)
-            or any(c.value.amount for c in labelled(self.prices.all, Price.PAID))
+            or any(c.value.amount and _says_paid(c) for c in labelled(self.prices.all, Price.PAID))
         )
         if price and (credit := self.prices.credit(price.value)):
             price = Quoted(price.value.times(0), credit)
@@ -206,7 +220,7 @@ class PageReader:
             date=charged,
             next_date=renews,
             next_price=announced if announced and price and announced.value != price.value else None,
-            due=None if paid else self.dates.ahead(later, Day.DUE),
+            due=None if paid else self.dates.due(later, renews),
             start=self.dates.ahead(later, Day.DUE)
             if self.cues.strength(Event.PAID) and self.page.stating(Topic.EARLY)
             else None,
@@ -229,7 +243,8 @@ class PageReader:
         day = self.dates.ahead(self._today, Day.NEXT, Day.END, Day.TERM_END, Day.DUE, Day.START, Day.TRIAL_END)
         day = day or self._unlabelled_day(Kind.RENEWAL_NOTICE) or self._paid_until(self._today)
         facts = self._priced(facts, self.prices.coming(self._told(facts)))
-        return replace(facts, next_date=day, notice=self.terms.notice, term=self._longer_term(facts.period))
+        day, notice = self.terms.with_deadline(day, self._today)
+        return replace(facts, next_date=day, notice=notice, term=self._longer_term(facts.period))
 
     def _longer_term(self, period: Quoted[Period] | None) -> Quoted[Period] | None:
         """Return the term if it is longer than the billing period, as for a yearly plan that is paid monthly."""
@@ -281,6 +296,7 @@ class PageReader:
 
     def _contract(self, facts: Facts) -> Facts:
         price, terms = self.prices.fee(), self.terms
+        renewal, notice = terms.with_deadline(terms.renewal(), self._today)
         return replace(
             facts,
             price=self.prices.with_tax(price) if price else None,
@@ -288,8 +304,8 @@ class PageReader:
             start=terms.start(),
             first_term=terms.first_term,
             term=terms.term,
-            notice=terms.notice,
-            next_date=terms.renewal(),
+            notice=notice,
+            next_date=renewal,
             auto_renews=auto_renewal(self.page) or (Quoted(True, terms.term.words) if terms.term else None),
         )
 
@@ -321,3 +337,9 @@ class PageReader:
         """Return the priced passage that reports the event: by the cues, else the one that its kind was read from."""
         quoted = (p for p in self.page.passages if p.amounts and p.quote() == facts.kind.words)
         return self.cues.passage_of(facts.kind.value) or next(quoted, None)
+
+
+def _says_paid(amount: Candidate[Money]) -> bool:
+    """Whether its label is in the past tense. In Chinese, Japanese and Korean one label serves for bills too."""
+    words = amount.caption or amount.passage
+    return words.says(Hint.PAID) or words.locale.language not in ("ja", "ko", "zh")

@@ -15,8 +15,10 @@ from subsentry.text.vocabulary import detect_language
 MAX_LINES_ABOVE_HEADER = 40
 MAX_TITLE_LENGTH = 50
 SAMPLE_LINES = 300
+MAX_STATES = 5
 DATES = ("purchased", "date", "valued")
 MONEY = ("amount", "debit", "credit")
+SCRIPTS = {"ko": "[가-힣]", "ja": "[ぁ-ヿ]|残高|日付|取引|利用", "zh": "[额账币间户]"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,13 +67,18 @@ def _titled(line: Line) -> dict[str, list[int]]:
     for column, cell in enumerate(line.cells):
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", cell.text)
         found = meanings_in(spaced, "titles") if len(spaced) <= MAX_TITLE_LENGTH else set()
+        found = found or ({"amount"} if re.fullmatch(r"[A-Z]{3} ?[$€£]", spaced) else set())
         if role := next((role for role in table()["titles"] if role in found), None):
             roles.setdefault(role, []).append(column)
     return roles
 
 
 def _language(header: Line | None) -> str:
-    return detect_language(" ".join(cell.text for cell in header.cells)) if header else "en"
+    """Tell the language from the titles. They are too short for common words, but the three Asian scripts show it."""
+    titles = " ".join(cell.text for cell in header.cells) if header else ""
+    return next((code for code, script in SCRIPTS.items() if re.search(script, titles)), None) or detect_language(
+        titles
+    )
 
 
 class _Content:
@@ -91,8 +98,8 @@ class _Content:
         if not (kept.get("payee") or kept.get("text")):
             kept["text"] = self._texts(untitled)
         # A column that is the same on every line names the account.
-        varied = [column for column in kept.get("text", []) if self._variety(column) > 1]
-        return kept | ({"text": varied} if varied else {})
+        varied = {role: [c for c in kept.get(role, ()) if self._variety(c) > 1] for role in ("text", "type")}
+        return kept | (varied if varied["text"] else {"type": varied["type"]} if kept.get("payee") else {})
 
     def guess(self) -> dict[str, list[int]]:
         """Tell the columns of a file with no titles that we know. Amounts differ from other numbers by their cents."""
@@ -108,12 +115,13 @@ class _Content:
         return roles | {"amount": money[:1], "balance": money[1:2]}
 
     def extras(self, roles: dict[str, list[int]]) -> dict[str, list[int]]:
-        """Find the columns of directions and of currencies, whatever their titles."""
+        """Find the columns of directions, currencies and states, whatever their titles."""
         free = [column for column in self._columns if column not in roles.get("ignored", ())]
         beside = [column + 1 for column in roles.get("amount", ())[:1]]
         return {
             "direction": roles.get("direction") or list(filter(self._has_directions, free))[:1],
             "currency": roles.get("currency") or list(filter(self._has_currencies, beside + free))[:1],
+            "status": roles.get("status") or list(filter(self._has_states, free))[:1],
         }
 
     def _texts(self, columns: Sequence[int]) -> list[int]:
@@ -143,6 +151,11 @@ class _Content:
         meanings = {cell_meaning(cell.text) for cell in self._cells(column)}
         return (
             "out" in meanings and meanings <= {"out", "in", "neither"} and len(self._cells(column)) == len(self._lines)
+        )
+
+    def _has_states(self, column: int) -> bool:
+        return self._variety(column) <= MAX_STATES and any(
+            cell_meaning(cell.text) == "pending" for cell in self._cells(column)
         )
 
     def _has_currencies(self, column: int) -> bool:

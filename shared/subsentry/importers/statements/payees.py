@@ -15,6 +15,9 @@ MAX_WORDS = 4
 PROCESSOR = re.compile(
     r"(?i)^(?:sq|tst|sp|fs|dd|ez|ezi|sumup|zettle_?|izettle|2co\.com|lemsqzy|stripe|pay|gc|支付宝|财付通) ?[*.-] ?"
 )
+PAYMENT_TYPE = re.compile(r"(?i)(?:[\w-]+ ){1,2}(?:payment|pmt|debit|purchase|withdrawal)")
+# Japanese banks cut a legal form down to one letter and a bracket.
+SHORT_LEGAL_FORM = re.compile(r"^[ァ-ン]{1,2}\)")
 LEADING_NUMBERS = re.compile(r"^(?:[\W_]|[xX*]*\d[\d/.:*xX-]*(?=\s)|[A-Z]{0,3}\d\d[A-Z]{3}\b)+")
 DOMAIN = re.compile(r"(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|ai|io|tv|co\.uk|de|fr|es|jp)\b")
 END = re.compile(r"(?i)//|[*#,(/|]|\s-\s|\s\S*\d\S*\d|\s\d|\d{3}|\.(?:com|net|co)\b")
@@ -32,7 +35,7 @@ class Payee(NamedTuple):
 def payee_of(texts: tuple[str, ...]) -> Payee:
     """Return the first payee that the texts of a line name."""
     via = None
-    for text in map(_without_lead_in, texts):
+    for text in map(_without_lead_in, sorted(texts, key=lambda text: bool(PAYMENT_TYPE.fullmatch(text)))):
         if platform := next((hit for hit in vocabulary("platforms").find(text) if hit.start <= len("APL*")), None):
             via, text = via or platform.key, text[platform.end :]
         text = _seller_in(text, is_first=platform is not None) if via else PROCESSOR.sub("", text)
@@ -45,7 +48,7 @@ def payee_of(texts: tuple[str, ...]) -> Payee:
 
 def _without_lead_in(text: str) -> str:
     while True:
-        text = LEADING_NUMBERS.sub("", text)
+        text = LEADING_NUMBERS.sub("", SHORT_LEGAL_FORM.sub("", text))
         hits = (hit for hit in vocabulary("payees").find_all(text) if hit.key == "before" and hit.start == 0)
         if not (end := max((hit.end for hit in hits), default=0)):
             return text

@@ -97,9 +97,15 @@ def _amount(layout: Layout, line: Line) -> tuple[Decimal | None, str | None]:
     if layout.having("debit") and (layout.having("credit") or not layout.having("amount")):
         out, into = (next((signed_amount(line.at(c)) for c in layout.having(role)), None) for role in MONEY[1:])
         return (out, "out") if out else (into if into is not None else out, "in")
-    cell = line.at(layout.having("amount")[0])
+    cell = line.at(_amount_column(layout, line))
     said = next((cell_meaning(line.at(column).text) or "neither" for column in layout.having("direction")), None)
     return signed_amount(cell), said or side_of(cell)
+
+
+def _amount_column(layout: Layout, line: Line) -> int:
+    """Return the first that is filled: an account in two currencies has a column for each."""
+    columns = layout.having("amount")
+    return next((column for column in columns if line.at(column).text), columns[0])
 
 
 def _is_out(entry: _Entry, spent: int) -> bool:
@@ -174,7 +180,7 @@ def _kind(layout: Layout, line: Line) -> str:
 
 def _currency(layout: Layout, line: Line) -> str | None:
     """Return the currency that the line or a title names. A bare `$` names none."""
-    money = layout.having(*MONEY)
+    money = sorted(layout.having(*MONEY), key=lambda column: not line.at(column).text)
     marks = [line.at(column).text for column in layout.having("currency")]
     marks += [currency_mark(line.at(column)) or _mark_in_title(layout.title(column)) or "" for column in money]
     return next((mark for mark in marks if mark in currencies().codes), CURRENCY_OF_LANGUAGE.get(layout.language))

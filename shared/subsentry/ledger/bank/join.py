@@ -8,22 +8,33 @@ from datetime import timedelta
 from subsentry.catalogue.categories import BILLS
 from subsentry.catalogue.services import find_service
 from subsentry.ledger.bank.lines import BankLine
-from subsentry.ledger.bank.matching import Vendor, is_about, is_exactly, vendor_of, with_tax
+from subsentry.ledger.bank.matching import (
+    MAX_DAYS_TO_COLLECT,
+    Vendor,
+    is_about,
+    is_exactly,
+    store_plan_of,
+    vendor_of,
+    with_tax,
+)
 from subsentry.ledger.grouping.cadence import RECENT, cadence_of
 from subsentry.ledger.grouping.evidence import MAX_POSTING_DAYS, Evidence, Posting, in_order, vendor_named
 from subsentry.ledger.grouping.payments import Payment, payments_in
 from subsentry.ledger.grouping.series import is_steady, regular_series
 from subsentry.model import Finding, Kind
 
-# A bill may come weeks before its direct debit.
-MAX_DAYS_TO_COLLECT = 25
-
 
 def joined(mail: Mapping[str, list[Evidence]], lines: Sequence[BankLine]) -> dict[str, list[Evidence]]:
     vendors = {key: Vendor(key, evidence) for key, evidence in mail.items() if evidence and lines}
     theirs: dict[Vendor, list[BankLine]] = defaultdict(list)
     result = dict(mail)
-    for payee in _by_payee(lines):
+    rest = []
+    for line in lines:
+        if owner := store_plan_of(line, vendors):
+            theirs[owner].append(line)
+        else:
+            rest.append(line)
+    for payee in _by_payee(rest):
         if vendor := vendor_of(payee, vendors):
             theirs[vendor] += payee
         elif evidence := _recurring(payee):

@@ -10,13 +10,15 @@ from subsentry.catalogue.rates import convert
 from subsentry.catalogue.services import find_service
 from subsentry.ledger.bank.lines import BankLine
 from subsentry.ledger.grouping.evidence import MAX_POSTING_DAYS, Evidence, vendor_named
-from subsentry.model import Kind, Money, Period
+from subsentry.model import MONTH, Kind, Money, Period
 from subsentry.text.domains import brand_of
 from subsentry.text.names import vendor_key, words_of
 
 # A welcome mail may quote its price without the tax that the bank then shows.
 MAX_TAX = Decimal("1.25")
 MIN_NAME_LENGTH = 4
+# A bill may come weeks before its direct debit.
+MAX_DAYS_TO_COLLECT = 25
 
 
 class Vendor:
@@ -51,6 +53,9 @@ class Vendor:
     def billing_day_before(self, line: BankLine) -> date | None:
         """Return the day on which the mail would have it billed, if the payment was posted just after that."""
         told = [item for item in self.evidence if item.day <= line.day] or self.evidence[:1]
+        if day := next((item.finding.billing_day for item in reversed(told) if item.finding.billing_day), None):
+            due = MONTH.after(line.day, -(line.day.day < day), day)
+            return due if 0 <= (line.day - due).days <= MAX_POSTING_DAYS else None
         anchors = (
             item.finding.next_date or item.finding.start or (item.kind is Kind.CHARGE and item.day)
             for item in reversed(told)
@@ -61,9 +66,14 @@ class Vendor:
         due = self.period.after(anchor, round((line.day - anchor).days / self.period.days)) if self.period else anchor
         return due if 0 <= (line.day - due).days <= MAX_POSTING_DAYS else None
 
+    def has_receipt(self, line: BankLine, days: int) -> bool:
+        bills = self.receipts_before(line, days)
+        return any(item.finding.price and is_exactly(item.finding.price, line) for item in bills)
+
     def expects(self, line: BankLine) -> bool:
         """Whether the mail shows this very payment, or gives its price and its day."""
-        if any(item.finding.price and is_exactly(item.finding.price, line) for item in self.receipts_before(line)):
+        # Amounts that differ from bill to bill do not match by chance.
+        if self.has_receipt(line, MAX_DAYS_TO_COLLECT if len(self.prices) > 3 else MAX_POSTING_DAYS):
             return True
         return any(is_exactly(price, line) for price in self.prices) and self.billing_day_before(line) is not None
 
@@ -86,6 +96,14 @@ def is_about(price: Money, line: BankLine) -> bool:
 def with_tax(price: Money, line: BankLine) -> bool:
     net = convert(price, line.price.currency) or price
     return net.currency == line.price.currency and net.amount / MAX_TAX <= line.price.amount <= net.amount * MAX_TAX
+
+
+def store_plan_of(line: BankLine, vendors: Mapping[str, Vendor]) -> Vendor | None:
+    """Return the one plan with a receipt for a line that names only its platform. Several may share a price."""
+    if line.debit.payee:
+        return None
+    billed = [v for v in vendors.values() if line.debit.via in v.platforms and v.has_receipt(line, MAX_POSTING_DAYS)]
+    return billed[0] if len(billed) == 1 else None
 
 
 def vendor_of(lines: Sequence[BankLine], vendors: Mapping[str, Vendor]) -> Vendor | None:
@@ -136,7 +154,7 @@ def _is_named(vendor: Vendor, line: BankLine) -> bool:
         return True
     for name in vendor.names:
         if not name.isascii():
-            if len(name) > 1 and name in "".join(words):
+            if (len(name) > 1 and name in "".join(words)) or (len(key) > 2 and name.startswith(key)):
                 return True
         elif (len(key) >= 2 * MIN_NAME_LENGTH and name.startswith(key)) or _is_a_run(name, words):
             return True

@@ -139,6 +139,9 @@ def _stands_alone(run: Run) -> bool:
 
 def _by_day(payments: Sequence[Payment]) -> list[list[Payment]]:
     """Split two plans at one price, which differ only in their billing days."""
+    gaps = [(b.day - a.day).days for a, b in pairwise(payments)]
+    if 3 * gaps.count(14) > 2 * len(gaps):
+        return []  # Every other payment of a fortnightly plan is nearly a month apart.
     for period in (MONTH, YEAR):
         one = [payments[0]]
         other: list[Payment] = []

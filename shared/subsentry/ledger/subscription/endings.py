@@ -59,7 +59,9 @@ def ending_of(
 
     effective = last.effective or bound_until(last.day)
     later = (payment for payment in billing.payments if payment.day > last.day)
-    charged = next((payment for payment in later if not _expected(payment, last, effective, notice)), None)
+    unexpected = [payment for payment in later if not _expected(payment, last, effective, notice)]
+    # A receipt is asked about when it comes. Of payments that only the bank shows, the latest is the news.
+    charged = next((payment for payment in unexpected if payment.is_mailed), unexpected[-1] if unexpected else None)
     notices = [n for n in history.of_kind(*REOPENING_KINDS) if _reopens(n, last)]
     answer = choices.last(Verb.PAYING, Verb.RESUBSCRIBED, Verb.KEEP)
     answered = answer is not None and last.precedes(answer.day, answer.at)

@@ -86,7 +86,8 @@ def _still_to_come(notice: Evidence, last: Payment | None, period: Period | None
     if last is None or notice.day > last.day or (notice.typed and notice.day == last.day):
         return True
     starts = notice.finding.next_date
-    if notice.kind is not Kind.PRICE_CHANGE:
+    quotes_ahead = notice.kind is Kind.RENEWAL_NOTICE and starts and not last.is_mailed
+    if notice.kind is not Kind.PRICE_CHANGE and not quotes_ahead:
         return False
     return notice.day == last.day if starts is None else last.taken < starts - timedelta(days=slip(None))
 

@@ -17,7 +17,13 @@ from subsentry.ledger.subscription.choices import Choices
 from subsentry.ledger.subscription.contracts import binding_in, contract_of, term_end, term_schedule
 from subsentry.ledger.subscription.endings import ending_of, last_day_of
 from subsentry.ledger.subscription.prices import Pricing, pricing_of
-from subsentry.ledger.subscription.schedule import Schedule, billing_schedule, renewal_from, stated_dates
+from subsentry.ledger.subscription.schedule import (
+    Schedule,
+    billing_schedule,
+    by_billing_day,
+    renewal_from,
+    stated_dates,
+)
 from subsentry.ledger.subscription.silence import LAPSE_WITH_NO_PERIOD, is_quiet, lapses_on, unpaid_since
 from subsentry.ledger.subscription.trials import trial_of
 from subsentry.model import (
@@ -45,10 +51,11 @@ class Row:
         """`platforms` has the day of the last receipt from each platform that mails every charge."""
         self.history, self.choices, self.today = history, choices, today
         self.billing = billing_of(history, choices.fixed(Field.PERIOD, Period))
-        self.dates = stated_dates(history, self.billing, choices)
-        self.bills = billing_schedule(self.dates, self.billing, today)
-
         self.binding = binding_in(history, self.billing.period)
+        self.dates = stated_dates(history, self.billing, choices, self.binding)
+        by_day = by_billing_day(history, self.billing, self.dates, today)
+        self.bills = by_day or billing_schedule(self.dates, self.billing, today)
+
         self.contract = contract_of(self.binding, choices)
         self.term_end = term_end(self.contract, choices) if self.contract else None
         self.terms = term_schedule(self.contract, self.term_end, today) if self.contract and self.term_end else None

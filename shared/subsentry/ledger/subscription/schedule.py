@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from subsentry.ledger.grouping.cadence import RECENT, Grid, billing_day, slip
+from subsentry.ledger.grouping.evidence import Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import Payment
 from subsentry.ledger.subscription.billing import Billing
 from subsentry.ledger.subscription.choices import Choices
-from subsentry.model import DAY, Basis, Field, Kind, Period, Phrase, Renewal, _, _n
+from subsentry.model import DAY, MONTH, Basis, Field, Kind, Period, Phrase, Renewal, _, _n
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +47,12 @@ class StatedDate:
     """False for the day that a new price or a contract starts, which is often but not always a billing day."""
 
 
-def stated_dates(history: History, billing: Billing, choices: Choices) -> list[StatedDate]:
+def stated_dates(history: History, billing: Billing, choices: Choices, binding: Sequence[Evidence]) -> list[StatedDate]:
     """Return every date that a mail or the user gave for a renewal, oldest first."""
     found = [StatedDate(p.finding.next_date, p.day) for p in billing.on_cycle[-RECENT:] if p.finding.next_date]
     for notice in history.of_kind(Kind.RENEWAL_NOTICE, Kind.TRIAL, Kind.ENTRY, Kind.PRICE_CHANGE):
-        if notice.finding.next_date:
+        # The end of a term need not be a billing day, and regular payments know better.
+        if notice.finding.next_date and not (billing.observed and notice in binding and not notice.typed):
             firm = notice.kind is not Kind.PRICE_CHANGE
             found.append(StatedDate(notice.finding.next_date, notice.day, notice.typed, firm))
     starts = ((notice.finding.start, notice.day) for notice in history.of_kind(Kind.CONTRACT))
@@ -78,6 +80,23 @@ def billing_schedule(dates: Sequence[StatedDate], billing: Billing, today: date)
             return replace(stated, grid=stated.grid and replace(stated.grid, anchor=ours))
         return paid
     return paid if stated.basis is Basis.LIKELY and billing.observed and agree else stated
+
+
+def by_billing_day(history: History, billing: Billing, dates: Sequence[StatedDate], today: date) -> Schedule | None:
+    """Schedule by the day of the month that a mail names, unless regular payments or a nearer date say more."""
+    told = next((item for item in reversed(history.evidence) if item.finding.billing_day), None)
+    if told is None or billing.observed or billing.period != MONTH:
+        return None
+    finding = told.finding
+    trial_end = finding.next_date if told.kind is Kind.TRIAL else None
+    # A date further off than the next bill is the end of a term.
+    near = [each for each in dates if each.firm and each.day <= MONTH.after(each.made_on) + timedelta(slip(MONTH))]
+    if any(each.typed for each in dates) or (near and near[-1].day >= today):
+        return None
+    after = max(filter(None, (told.day, trial_end, finding.start and DAY.before(finding.start))))
+    grid = Grid(after, MONTH, finding.billing_day)
+    why = _("The mail of {day} says that it is paid on day {n} of each month.", day=told.day, n=finding.billing_day)
+    return Schedule(Basis.LIKELY, why, replace(grid, anchor=next(grid.since(DAY.after(after)))))
 
 
 def _is_corrected(dates: Sequence[StatedDate], invoice: Payment) -> bool:

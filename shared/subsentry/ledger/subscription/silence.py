@@ -64,4 +64,4 @@ def _says_it_renews(item: Evidence) -> bool:
     if item.kind is Kind.TRIAL:
         return not item.typed and bool(finding.price or finding.auto_renews)
     is_notice = item.kind in (Kind.PRICE_CHANGE, Kind.RENEWAL_NOTICE, Kind.CONTRACT)
-    return is_notice or bool(finding.auto_renews or finding.signup or finding.next_price)
+    return is_notice or bool(finding.auto_renews or finding.billing_day or finding.signup or finding.next_price)

@@ -114,7 +114,7 @@ class Cues:
         own = max(map(self.strength, HAPPENINGS))
         if total and (self.strength(Event.PAID) or self.suggests(Event.PAID) or self.in_subject(Event.BILL)):
             return False
-        if self._dates_the_readers_trial():
+        if self._dates_the_readers_trial() or any(map(_bills_the_readers_card, self._page.saying(Hint.CARD))):
             return False
         if self._is_pitch():
             return True
@@ -254,6 +254,12 @@ def _weight(passages: list[Passage]) -> float:
 
 def _is_dated(passage: Passage) -> bool:
     return bool(passage.dates or passage.says(Relative.TOMORROW) or (passage.lengths and passage.says(Relative.AHEAD)))
+
+
+def _bills_the_readers_card(passage: Passage) -> bool:
+    """Whether it has a sum, a coming day and a card's last digits, as no advert has."""
+    is_coming = any(map(passage.is_ahead, passage.dates))
+    return bool(is_coming and passage.amounts and re.search(r"(?i)(?:[•*x.] ?|ending (?:in )?)\d{4}\b", passage.text))
 
 
 def _is_particular(passage: Passage) -> bool:

@@ -16,6 +16,7 @@ REACH = Reach(before=80, after=24)
 ONE_DAY = timedelta(days=1)
 MAX_AHEAD = timedelta(days=3660)  # a domain can be paid up for ten years
 MAX_ATTEMPT_AGE = timedelta(days=30)
+MAX_DAYS_TO_PAY = timedelta(days=27)  # any later, and it is the next month's bill
 MAX_CHARGE_AGE = timedelta(days=100)
 USUAL_PERIODS = tuple(map(Period.parse, ("P1W", "P2W", "P4W", "P1M", "P2M", "P3M", "P6M", "P1Y", "P2Y", "P3Y", "P5Y")))
 
@@ -66,6 +67,16 @@ class Dates:
         """Return the best-labelled date from a day on. A written date comes before one counted from `in 3 days`."""
         found = labelled(self.written, *labels) + labelled(self._counted, *labels)
         return first([c for c in found if _is_ahead(c.value, since)])
+
+    def due(self, since: date | None, renews: Quoted[date] | None) -> Quoted[date] | None:
+        """Return the day that a bill is collected: by its label, else the one near day that stands with a payment."""
+        near = [
+            c
+            for c in labelled(self.written, Day.PAID, Day.START, None)
+            if since and timedelta(0) <= c.value - since < MAX_DAYS_TO_PAY and not (renews and c.value == renews.value)
+        ]
+        told = [c for c in near if any(p.says(Hint.PAYMENT, Hint.PAID) for p in (c.passage, *c.passage.before[:1]))]
+        return self.ahead(since, Day.DUE) or unanimous([c for c in told if not c.passage.says(Event.OFFER)])
 
     def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
         """Return the page's only future date, for a notice whose wording is unknown."""

@@ -105,7 +105,8 @@ class Prices:
         """Return the price after a trial. A paid trial's total is the trial's own price, so a rate outranks it."""
         announced = [c for c in labelled(self._own, Price.COMING) if c.value.amount]
         stated = first([c for c in announced if c.value.amount > 1] or announced)
-        return stated or self._in(told) or unanimous(self._rates) or self.coming()
+        rates = [c for c in self._rates if c.passage is told] or self._rates
+        return stated or unanimous(rates) or self._in(told) or self.coming()
 
     def credit(self, total: Money) -> str | None:
         """Return the words which show that a bill's total is owed to the reader, such as `$72.15 CR`."""

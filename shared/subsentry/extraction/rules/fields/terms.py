@@ -12,6 +12,7 @@ from subsentry.model import WEEK, YEAR, Period
 from subsentry.text.meanings import Day, Event, Hint, Length, Renews, Topic
 
 RENEWAL_WORDS = (Renews.AUTOMATIC, Topic.SUBSCRIPTION, Length.TERM)
+NOTICE_DAYS = range(2, 190)
 _DAY_OF = re.compile(r"(?<![\d.,])\d\d?(?:\.|(?:st|nd|rd|th) of) $")  # by the 10th of a month
 
 
@@ -56,6 +57,22 @@ class Terms:
             return Quoted(self.notice.value.after(deadline.value + ONE_DAY), deadline.words)
         is_last_day = end and deadline and self.notice and self.notice.value.before(end.value) == deadline.value
         return end and (Quoted(end.value + ONE_DAY, end.words) if is_last_day else end)
+
+    def with_deadline(
+        self, renewal: Quoted[date] | None, since: date | None
+    ) -> tuple[Quoted[date] | None, Quoted[Period] | None]:
+        """Return a renewal and its notice period such that they give the deadline that the page states."""
+        stated = (c for c in labelled(self._dates.written, Day.DEADLINE) if not since or c.value >= since)
+        deadline = first([c for c in stated if c.passage.says(Topic.ENDING) or not c.passage.says(Hint.PAYMENT)])
+        if not (renewal and deadline and (days := (renewal.value - deadline.value).days - 1) in NOTICE_DAYS):
+            return renewal, self.notice
+        # A term that ends on 28 February renews on 1 March.
+        starts = [renewal.value + ONE_DAY] if (renewal.value + ONE_DAY).day == 1 else []
+        for notice in (*([self.notice.value] if self.notice else ()), Period(round(days / 30) or 1, "M")):
+            for day in (*starts, renewal.value):
+                if notice.before(day) in (deadline.value, deadline.value + ONE_DAY):  # "Before", or "by".
+                    return Quoted(day, renewal.words), Quoted(notice, deadline.words)
+        return renewal, Quoted(Period(days, "D"), deadline.words)
 
     def _implied_renewal(self) -> Quoted[date] | None:
         start, length = self.start(), self.first_term
