@@ -41,6 +41,7 @@ def payments(text, name="export.csv", **settings):
             "交易时间,交易对方,收/支,金额\n2026-02-15 10:00,青竹,支出,9.99\n2026-02-16 10:00,公司,收入,900",
             "CNY 青竹",
         ),
+        ("Fecha;Movimiento;Detalle;Importe\n15/02/2026;Acme;;-9,99\n16/02/2026;Nómina;Sur;900", "None Acme"),
         ("15/02/2026,-9.99,ACME,890.01\n14/02/2026,+900.00,SALARY,900.00", "None ACME"),
     ],
 )

@@ -35,6 +35,10 @@ class Service:
     links: Mapping[str, str] = field(default_factory=dict, hash=False)
     """By country, where it has a site of its own."""
 
+    def name_in(self, text: str) -> str:
+        """Return its name, or the one in Chinese, Japanese or Korean that the text uses."""
+        return max((name for name in self.aliases if name > "\u1100" and name in text), key=len, default=self.name)
+
     def link(self, country: str | None) -> str | None:
         return self.links.get((country or "").upper(), self.cancel_url)
 

@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from subsentry.catalogue.services import Service, find_service
+from subsentry.catalogue.services import Service, find_service, mentioned_in
 from subsentry.model import Finding
 from subsentry.model.bounds import MAX_NAME_LENGTH, bounded
 from subsentry.reading.formats.rows import clean
 from subsentry.text.names import without_legal_form
 
 TAGLINE = re.compile(r":\s|\s[-–—|]\s|(?<=[一-鿿])[-—](?=[一-鿿])")
-# A Chinese firm writes from its provincial branch.
-BRANCH = re.compile(r"(?<=[一-鿿]{4})[一-鿿]{2,4}(?:分|有限|)公司$")
+# A Chinese firm's legal name has a place and a trade around its brand.
+FIRM = re.compile("(?:公司|科技|技术|网络)$")
 NAMES = ("service", "plan", "account", "invoice")
 MAX_ADDRESS_LENGTHS = {"cancel_url": 2000, "contact": 254}
 
@@ -33,7 +33,8 @@ def validate(finding: Finding) -> Finding | None:
 def named(finding: Finding) -> Finding:
     """Strip a tagline and a legal form from the service's name, and look it up in the catalogue."""
     name = without_legal_form(TAGLINE.split(finding.service, maxsplit=1)[0].strip("®©")) or finding.service
-    name = firm if find_service(firm := BRANCH.sub("", name)) else name
+    if FIRM.search(name) and (brands := mentioned_in(name)):
+        name = brands[0].name_in(name)
     known = _catalogued(name, finding.plan) or find_service(finding.service)
     if known is None:
         return replace(finding, service=name)

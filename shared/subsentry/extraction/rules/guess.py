@@ -36,6 +36,9 @@ def guess_at(reader: PageReader, *, is_advert_like: bool) -> Guess | None:
     has_account = any(p.says(*ACCOUNT_SIGNS) or (p.says(Day.DUE) and p.dates) for p in passages)
     # Mail to a list knows no card, account or day of the reader's, and only talks of prices.
     is_for_all = page.document.bulk or bool(page.saying(Tone.MARKETING))
+    # However a welcome is worded, it gives a rate and says that the plan renews itself.
+    if not is_for_all and any(p.periods for p in priced) and page.saying(Tone.YOURS):
+        own += [p for p in passages if p.states(Renews.AUTOMATIC)]
     is_known = has_account and not page.passage_of((page.document.sender or "").partition("@")[0]).says(
         Sender.BROADCAST
     )
@@ -102,6 +105,8 @@ def _kinds(
         Kind.RENEWAL_NOTICE: [p for p in (*priced, *own) if p in coming]
         + [p for p in own if (p.says(Hint.RENEW) and not p.amounts) or p.says(Price.COMING)],
     }
+    if not coming and any(day.value == p.locale.today for p in passages if p.says(Day.START) for day in p.dates):
+        signs[Kind.CHARGE] += priced[:1]
     yield from ((kind, found[0]) for kind, found in signs.items() if found)
     yield from ((Kind.RENEWAL_NOTICE if coming or p.says(Tone.FUTURE) else Kind.CHARGE, p) for p in priced[:1] if own)
 

@@ -184,7 +184,10 @@ class PageReader:
         """Find a trial among the terms of an order or a new subscription that costs nothing today."""
         if self.cues.strength(Event.TRIAL_OVER) or not (self.prices.total() or self.cues.strength(Event.SIGNUP)):
             return None
-        terms = (p for p in self.page.down_to(Place.BODY) if p.states(Topic.TRIAL) and not p.says(Event.OFFER))
+        stated = (p for p in self.page.down_to(Place.BODY) if p.states(Topic.TRIAL))
+        # In a confirmation, a field such as "Trial: free for 2 weeks" is no offer.
+        is_confirmed = self.cues.in_subject(Event.SIGNUP)
+        terms = (p for p in stated if not p.says(Event.OFFER) or (is_confirmed and ":" in p.text))
         return next((Quoted(Kind.TRIAL, passage.quote()) for passage in terms), None)
 
     def _is_contract(self) -> bool:
@@ -212,6 +215,9 @@ class PageReader:
             price = Quoted(price.value.times(0), credit)
         facts = self._priced(facts, price)
         period = facts.period or self.dates.period_paid_for(charged)
+        is_first = self.cues.strength(Event.SIGNUP) or self.page.stating(Topic.PRORATION)
+        if is_first and price and period and not announced:
+            announced = self.prices.full_rate(price.value, period.value)
         stated = self.dates.ahead(later, Day.NEXT) or self._paid_until(later)
         renews = stated or self.dates.one_period_on(charged, period)
         return replace(

@@ -95,8 +95,11 @@ class _Content:
         tests |= {"amount": self._has_numbers, "direction": self._has_directions, "currency": self._has_currencies}
         kept = {role: list(filter(tests.get(role, lambda column: True), columns)) for role, columns in roles.items()}
         untitled = [c for c in self._columns if not any(c in columns for columns in roles.values())]
-        if not (kept.get("payee") or kept.get("text")):
-            kept["text"] = self._texts(untitled)
+        if not kept.get("payee"):
+            # Whatever it is called, the column that differs most from line to line names the payee.
+            most = max(map(self._variety, kept.get("text", ())), default=0)
+            better = [c for c in self._texts([*untitled, *kept.get("type", ())]) if self._variety(c) > most]
+            kept["text"] = [*(c for c in better if c in untitled or c == better[0]), *kept.get("text", ())]
         # A column that is the same on every line names the account.
         varied = {role: [c for c in kept.get(role, ()) if self._variety(c) > 1] for role in ("text", "type")}
         return kept | (varied if varied["text"] else {"type": varied["type"]} if kept.get("payee") else {})

@@ -40,7 +40,7 @@ def payee_of(texts: tuple[str, ...]) -> Payee:
             via, text = via or platform.key, text[platform.end :]
         text = _seller_in(text, is_first=platform is not None) if via else PROCESSOR.sub("", text)
         if known := _catalogued(text):
-            return Payee(known.name, via, known)
+            return Payee(known.name_in(text), via, known)
         if name := _name_in(text):
             return Payee(name, via)
     return Payee("", via)

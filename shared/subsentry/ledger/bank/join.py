@@ -114,7 +114,11 @@ def _recurring(lines: Sequence[BankLine], is_known: bool = False) -> list[Eviden
     ]
     is_known = is_known or known is not None or debit.category in BILLS
     series = [
-        each for each in regular_series(payments_in(evidence)) if is_known or _is_plainly_a_plan(each, len(lines))
+        each
+        for each in regular_series(payments_in(evidence))
+        # A shop with a membership has many other payments, of which two may fall a period apart.
+        if (is_known and (len(each) > 2 or len(lines) <= 4 or each[0].price == each[1].price))
+        or _is_plainly_a_plan(each, len(lines))
     ]
     return [item for each in series for item in _on_their_billing_day(each)]
 

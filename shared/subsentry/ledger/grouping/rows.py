@@ -44,7 +44,8 @@ def _is_a_notice(item: Evidence) -> bool:
 
 def _shows_a_subscription(finding: Finding) -> bool:
     if finding.kind is Kind.CHARGE:
-        return finding.recurring is True
+        # A library renews loans by itself too, but for no sum and no period.
+        return finding.recurring is True and any((finding.price, finding.period, finding.next_date, finding.invoice))
     if finding.kind is Kind.TRIAL:
         return finding.next_date is not None
     return finding.kind is not Kind.REFUND

@@ -22,6 +22,8 @@ def by_vendor(sources: Iterable[Source], today: date) -> dict[str, list[Evidence
         vendors[item.vendor].append(item)
     for longer, shorter in _longer_names(vendors).items():
         vendors[shorter] += vendors.pop(longer)
+    for name, known in dict(_misnamed(vendors)).items():
+        vendors[known] += vendors.pop(name)
     for collector, vendor in _collectors(vendors).items():
         vendors[vendor] += (replace(item, collected=True) for item in vendors.pop(collector))
     return {vendor: in_order(vendors[vendor]) for vendor in sorted(vendors)}
@@ -41,6 +43,20 @@ def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
                 shortest.setdefault(name, prefix)
     # Longest first, so that a chain of names ends up under its shortest.
     return {name: shortest[name] for name in sorted(shortest, key=lambda name: (-len(name), name))}
+
+
+def _misnamed(vendors: dict[str, list[Evidence]]) -> Iterator[tuple[str, str]]:
+    """Pair a name that the catalogue lacks with one that it has, where one address quotes one price under both."""
+
+    def quotes(vendor: str) -> set[tuple[object, ...]]:
+        direct = (
+            item for item in vendors[vendor] if item.source.sender and item.finding.price and not item.finding.via
+        )
+        return {(item.source.sender, item.finding.price, item.finding.service.split()[0]) for item in direct}
+
+    known = {quote: vendor for vendor in sorted(vendors) if service(vendor) for quote in quotes(vendor)}
+    for vendor in (vendor for vendor in vendors if not service(vendor)):
+        yield from ((vendor, known[quote]) for quote in quotes(vendor) if quote in known)
 
 
 def _contracting_names(vendors: dict[str, list[Evidence]]) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,7 @@ from subsentry.extraction.rules.events.hints import events_in_outline, hinted_ev
 from subsentry.extraction.rules.page.layout import Page
 from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
 from subsentry.model import Kind, Money
-from subsentry.text.meanings import Day, Event, Hint, Name, Price, Relative, Sender, Tone, Topic
+from subsentry.text.meanings import Day, Event, Hint, Name, Price, Relative, Renews, Sender, Tone, Topic
 
 PLACE_WEIGHTS = {Place.SUBJECT: 3.0, Place.OPENING: 2.0, Place.BODY: 1.0, Place.FOOTER: 0.0}
 MAX_NOTICE_PASSAGES = 40
@@ -119,7 +119,8 @@ class Cues:
         if self._is_pitch():
             return True
         if self.in_subject(Event.OFFER):
-            return not self.in_subject(Event.TRIAL, Event.RENEWAL, Event.PRICE_CHANGE, Event.FAILURE)
+            welcomes = self.in_subject(Event.SIGNUP) and self._page.stating(Renews.AUTOMATIC)
+            return not (welcomes or self.in_subject(Event.TRIAL, Event.RENEWAL, Event.PRICE_CHANGE, Event.FAILURE))
         names_a_card = any(passage.says(Hint.CARD) for passage in self._page.down_to(Place.BODY))
         if names_a_card and not self.leads(Event.OFFER) and not self._is_newsletter():
             return False

@@ -122,12 +122,19 @@ class Prices:
     def announced(self) -> Quoted[Money] | None:
         return first([c for c in labelled(self._own, Price.NEW, Price.COMING) if c.value.amount])
 
+    def full_rate(self, paid: Money, period: Period) -> Quoted[Money] | None:
+        """Return the rate for a whole period, where a first payment is less: it was prorated, or an offer."""
+        return unanimous([c for c in self._rates if period_beside(c) == period and c.value.dearer_than(paid)])
+
     def fee(self) -> Quoted[Money] | None:
         """Pick a contract's price from among its deposits, penalties and limits."""
         beside = [c for c in labelled(self._own, Price.AMOUNT, Price.PRICE) if c.passage.periods]
         headed = [c for c in labelled(self._own, Price.TOTAL, Price.PRICE) if c.caption and c.caption.periods]
         rates = labelled(self._rates, Price.TOTAL, Price.PRICE, Price.AMOUNT, Price.COMING, None)
-        return first(rates + headed + beside) or self.coming()
+        # "$10 a week, debited as $20 a fortnight"
+        debited = [c for c in self._rates if rates and c.passage is rates[0].passage and c.passage.says(Hint.PAID)]
+        multiples = [c for c in debited if c.value.amount in (rates[0].value.amount * n for n in (2, 3, 4, 12))]
+        return first(multiples + rates + headed + beside) or self.coming()
 
     def with_tax(self, net: Quoted[Money]) -> Quoted[Money]:
         total = self.stated_total()

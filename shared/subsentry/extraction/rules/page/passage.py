@@ -122,4 +122,4 @@ class Passage:
 
 
 def _governs(condition: Hit[Meaning], hit: Hit[Meaning]) -> bool:
-    return condition.end > hit.start if condition.follows else condition.start < hit.start
+    return condition.end > hit.start if condition.follows else condition.start < hit.end

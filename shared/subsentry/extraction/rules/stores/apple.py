@@ -131,8 +131,9 @@ def _notice_app(page: Page) -> Quoted[str] | None:
     """Find a notice's app: in a field named `App`, or on the first line of its opening card."""
     lines = page.passages[1:]
     for label, value in pairwise(lines):
-        if label.text.rstrip(":") == "App":
-            return Quoted(value.text, value.quote())
+        caption, _colon, name = label.text.partition(":")
+        if caption.strip() == "App":
+            return Quoted(name.strip(), label.quote()) if name else Quoted(value.text, value.quote())
     for passage in lines[:8]:
         is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。")) and not passage.dates
         repeats_subject = page.subject.text.startswith(passage.text) and passage.says(Topic.SUBSCRIPTION)
