@@ -21,7 +21,7 @@ def inbox(tmp_path):
 def test_the_demo_shows_the_range_on_any_day_and_stores_nothing(run, on):
     path = run("demo", on=on).stdout.splitlines()[-1].removeprefix("Workbook: ")
     rows = list(openpyxl.load_workbook(path).worksheets[0].iter_rows(min_row=2))
-    assert len(rows) == 12
+    assert len(rows) == 15
     assert {row[8].value for row in rows} == {"Keep", "Review", "Likely waste", "Lapsed?"}
     assert not Path("home").exists()
 

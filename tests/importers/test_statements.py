@@ -6,7 +6,7 @@ from subsentry.jobs.mail.ingest import readings_of
 from subsentry.model import Settings
 from subsentry.reading.document import Unreadable
 from tests.builders import mail, pdf
-from tests.statements import monthly, statement
+from tests.statements import everyday, monthly, statement
 
 OFX = """OFXHEADER:100
 DATA:OFXSGML
@@ -77,6 +77,7 @@ def test_an_unclear_sign_names_the_setting_that_settles_it():
         ("APPLE.COM/BILL 866-712-7753 CA", "", "Apple"),
         ("RECURRING PAYMENT AUTHORIZED ON 02/14 NETFLIX.COM", "Netflix", None),
         ("カ)ソライロ", "ソライロ", None),
+        ("PAWSURE NORTH VANCOUVER BC", "Pawsure", None),
         ("SQ *KETTLE CORNER", "Kettle Corner", None),
         ("PRLV SEPA TONWELLE SAS ECH/150226", "Tonwelle", None),
     ],
@@ -96,3 +97,21 @@ def test_an_attached_statement_counts_only_from_a_person(sender, is_read):
     attachment = ("export.csv", "text/csv", statement(monthly("NETFLIX.COM", "9.99", "2026-01-15", 2)))
     [reading] = readings_of(mail("Here it is", sender=sender, attachments=[attachment]), "a.eml", Settings())
     assert (reading.export is not None) is is_read
+
+
+def test_a_line_with_no_readable_amount_is_named_and_the_rest_is_read(run, tmp_path):
+    (tmp_path / "a.csv").write_bytes(
+        statement(monthly("NETFLIX.COM", "9.99", "2025-09-15", 6)).replace(b"-9.99", b"#REF!", 1)
+    )
+    result = run("scan", "a.csv", status=1)
+    assert "Line 2: “#REF!” is not an amount." in result.stderr and "Netflix" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "saved", [{"delimiter": ";", "day_format": "%d.%m.%Y"}, {"delimiter": "\t", "day_format": "%m/%d/%y"}]
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_statement_saved_by_a_spreadsheet_reads_the_same(saved, encoding):
+    again = statement(everyday(), **saved).decode().replace("\n", "\r\n").encode(encoding)
+    first, second = (import_file(data, "a.csv", Settings()) for data in (statement(everyday()), again))
+    assert first.payments == second.payments and len(first.payments) > 100

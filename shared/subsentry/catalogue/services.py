@@ -15,6 +15,7 @@ from subsentry.text.names import vendor_key, without_legal_form, words_of
 from subsentry.text.spelling import LETTER, any_of, lowered
 
 CONTEXT = 24
+MAX_NAME_LENGTH = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +53,9 @@ def find_service(name: str) -> Service | None:
     if found := _by_key().get(vendor_key(name)):
         return found
     key = "".join(words_of(without_legal_form(name)))
-    for known in sorted((known for known in _by_key() if key.startswith(known)), key=len, reverse=True):
-        if _plan_words().fullmatch(key[len(known) : len(known) + 60]):
-            return _by_key()[known]
+    for end in range(min(len(key), MAX_NAME_LENGTH), 0, -1):
+        if key[:end] in _by_key() and _plan_words().fullmatch(key[end : end + MAX_NAME_LENGTH]):
+            return _by_key()[key[:end]]
     return None
 
 

@@ -61,3 +61,8 @@ def test_a_direct_debit_warns_on_the_day_that_its_only_mail_names():
     terms = {"price": "25.00", "period": "P1M", "start": "2025-06-01", "first_term": "P1Y", "billing_day": 5}
     row = only_row([notice("contract", "2025-05-24", **terms)], "2026-03-01")
     assert (row.next_charge, row.renewal.next) == (day("2026-03-05"), day("2026-06-01"))
+
+
+def test_a_rise_with_no_date_outlasts_one_more_payment_at_the_old_price():
+    told = notice("price_change", "2026-02-08", price="12.99", old_price="9.99")
+    assert str(only_row([*charges("2025-12-15 2026-01-15 2026-02-15"), told], "2026-03-01").price) == "12.99 USD"

@@ -115,10 +115,15 @@ class PageReader:
 
     def _facts_of(self, kind: Quoted[Kind]) -> Facts | None:
         facts = self.read_as(kind)
+        if kind.value is Kind.RENEWAL_NOTICE and not facts.next_date and facts.price and self._begins_today():
+            return self.read_as(Quoted(Kind.CHARGE, kind.words))
         if facts.recurring and not facts.recurring.value:
             return replace(facts, period=None) if kind.value is Kind.CHARGE and facts.price else None
         is_own = self.total is not None or self.cues.is_personal(kind.value)
         return facts if is_own and self._holds(kind.value, facts) else None
+
+    def _begins_today(self) -> bool:
+        return any(c.value == self._today for c in labelled(self.dates.written, Day.PAID, Day.START))
 
     def _holds(self, kind: Kind, facts: Facts) -> bool:
         """Whether the values bear the kind out. A cue alone may be a turn of phrase."""
@@ -158,7 +163,7 @@ class PageReader:
         cues, price = self.cues, facts.price
         if cues.leads(Event.ISSUED) or (cues.leads(Event.PAID) and facts.recurring):
             return True
-        if self.total or cues.leads(Event.PAID) or cues.in_subject(Event.BILL):
+        if self.total or facts.due or cues.leads(Event.PAID) or cues.in_subject(Event.BILL):
             return bool(price or facts.next_date)
         if cues.suggests(Event.PAID) and price and facts.recurring and facts.recurring.value:
             return True

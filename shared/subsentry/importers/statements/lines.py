@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from subsentry.model import Phrase
+
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
@@ -29,3 +31,4 @@ class Export:
     days: Sequence[date]
     """Of all its lines, money in as well. There is at least one."""
     payments: Sequence[Outgoing]
+    problems: Sequence[Phrase] = ()

@@ -18,6 +18,11 @@ PROCESSOR = re.compile(
 PAYMENT_TYPE = re.compile(r"(?i)(?:[\w-]+ ){1,2}(?:payment|pmt|debit|purchase|withdrawal)")
 # Japanese banks cut a legal form down to one letter and a bracket.
 SHORT_LEGAL_FORM = re.compile(r"^[ァ-ン]{1,2}\)")
+# A card's descriptor ends in a town and its state or country. Two letters may also be a legal form.
+TOWN = re.compile(
+    r"(?<=\S) (?i:(?:north|south|east|west|new|san|los|las|st|fort) )?[A-Za-z]{4,} "
+    r"(?!A[BGS]|[BN]V|KG|OY|S[AEL]|CO)(?:[A-Z]{2}|AUS|GBR|NZL)$"
+)
 LEADING_NUMBERS = re.compile(r"^(?:[\W_]|[xX*]*\d[\d/.:*xX-]*(?=\s)|[A-Z]{0,3}\d\d[A-Z]{3}\b)+")
 DOMAIN = re.compile(r"(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|ai|io|tv|co\.uk|de|fr|es|jp)\b")
 END = re.compile(r"(?i)//|[*#,(/|]|\s-\s|\s\S*\d\S*\d|\s\d|\d{3}|\.(?:com|net|co)\b")
@@ -39,7 +44,7 @@ def payee_of(texts: tuple[str, ...]) -> Payee:
         if platform := next((hit for hit in vocabulary("platforms").find(text) if hit.start <= len("APL*")), None):
             via, text = via or platform.key, text[platform.end :]
         text = _seller_in(text, is_first=platform is not None) if via else PROCESSOR.sub("", text)
-        if known := _catalogued(text):
+        if known := _catalogued(text) or _catalogued(text := TOWN.sub("", text)):
             return Payee(known.name_in(text), via, known)
         if name := _name_in(text):
             return Payee(name, via)

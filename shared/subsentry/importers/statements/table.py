@@ -12,7 +12,7 @@ from subsentry.importers.statements.cells import currency_mark, day_of, days_in,
 from subsentry.importers.statements.columns import DATES, MONEY, SAMPLE_LINES, Layout, is_date
 from subsentry.importers.statements.lines import Export, Outgoing
 from subsentry.importers.statements.words import cell_meaning, meanings_in
-from subsentry.model import Settings, _
+from subsentry.model import Phrase, Settings, _
 from subsentry.reading.document import Unreadable
 from subsentry.reading.formats.tables import Line
 from subsentry.text.currencies import currencies
@@ -30,6 +30,7 @@ UNCLEAR_SIGN = _(
 )
 CURRENCY_OF_LANGUAGE = {"ja": "JPY", "ko": "KRW", "zh": "CNY"}
 MAX_CONTINUATIONS = 3
+MAX_PROBLEMS = 5
 
 
 @dataclass(slots=True)
@@ -62,7 +63,7 @@ def read_table(layout: Layout, lines: Sequence[Line], settings: Settings) -> Exp
     ]
     titles = [layout.title(column).casefold() for column in range(len(layout.header.cells))] if layout.header else []
     account = hashlib.sha256(repr(list(filter(None, titles)) or layout.roles).encode()).hexdigest()[:12]
-    return Export(account, [day for day, _entry in dated], payments)
+    return Export(account, [day for day, _entry in dated], payments, _unread(layout, lines))
 
 
 def _entries(layout: Layout, lines: Sequence[Line]) -> list[_Entry]:
@@ -79,6 +80,17 @@ def _entries(layout: Layout, lines: Sequence[Line]) -> list[_Entry]:
             entries.append(previous := _Entry(line, without_time(line.at(dates).text), amount, side))
     edges = [entry for entry in (*entries[:1], *entries[-1:]) if _says("balance", layout, entry)]
     return [entry for entry in entries if not any(entry is edge for edge in edges)]
+
+
+def _unread(layout: Layout, lines: Sequence[Line]) -> list[Phrase]:
+    """Name the dated lines whose amount is something other than a number."""
+    money, dates = layout.having(*MONEY), layout.having(*DATES)
+    cells = ((line, line.at(column)) for line in lines for column in money if len(line.at(column).text) > 1)
+    return [
+        _("Line {line}: “{text}” is not an amount.", line=line.number, text=cell.text[:40])
+        for line, cell in cells
+        if signed_amount(cell) is None and cell.text.strip("-–") and is_date(line.at(dates[0]), layout.language)
+    ][:MAX_PROBLEMS]
 
 
 def _date_column(layout: Layout, lines: Sequence[Line]) -> int:

@@ -144,7 +144,7 @@ def readings_of(
 
 def _imported(imported: Listing | Export, document: Document) -> Reading:
     if isinstance(imported, Export):
-        return Reading(document, reason=Reason.STATEMENT, export=imported)
+        return Reading(document, reason=Reason.STATEMENT, problems=imported.problems, export=imported)
     findings, problems = _valid(imported.findings), tuple(imported.problems)
     return Reading(document, findings, None if findings or problems else Reason.NOT_BILLING, problems)
 

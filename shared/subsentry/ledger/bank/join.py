@@ -34,8 +34,10 @@ def joined(mail: Mapping[str, list[Evidence]], lines: Sequence[BankLine]) -> dic
             theirs[owner].append(line)
         else:
             rest.append(line)
-    for payee in _by_payee(rest):
-        if vendor := vendor_of(payee, vendors):
+    payees = _by_payee(rest)
+    named = {vendor_named(payee[0].debit.payee) for payee in payees if payee[0].debit.payee}
+    for payee in payees:
+        if vendor := vendor_of(payee, vendors, named):
             theirs[vendor] += payee
         elif evidence := _recurring(payee):
             key = evidence[0].vendor
@@ -113,21 +115,17 @@ def _recurring(lines: Sequence[BankLine], is_known: bool = False) -> list[Eviden
         for line, f in zip(lines, findings, strict=True)
     ]
     is_known = is_known or known is not None or debit.category in BILLS
-    series = [
-        each
-        for each in regular_series(payments_in(evidence))
-        # A shop with a membership has many other payments, of which two may fall a period apart.
-        if (is_known and (len(each) > 2 or len(lines) <= 4 or each[0].price == each[1].price))
-        or _is_plainly_a_plan(each, len(lines))
-    ]
+    series = [each for each in regular_series(payments_in(evidence)) if _is_a_plan(each, len(lines), is_known)]
     return [item for each in series for item in _on_their_billing_day(each)]
 
 
-def _is_plainly_a_plan(series: Sequence[Payment], all_payments: int) -> bool:
-    """Whether an unknown payee's series is steady. Among hundreds of payees two payments can match by chance."""
+def _is_a_plan(series: Sequence[Payment], all_payments: int, is_known: bool) -> bool:
+    """Whether a regular series is more than chance: among a shop's many payments, two may fall a period apart."""
     if len(series) > 2:
-        return is_steady(series)
+        return is_known or is_steady(series)
     first, second = series
+    if is_known:
+        return all_payments <= 4 or first.price == second.price
     return all_payments == 2 and first.price == second.price and abs(first.day.day - second.day.day) <= 3
 
 

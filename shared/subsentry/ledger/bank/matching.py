@@ -1,7 +1,7 @@
 """Finds the vendor that a payee is, and the receipt that a payment is for."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -106,7 +106,7 @@ def store_plan_of(line: BankLine, vendors: Mapping[str, Vendor]) -> Vendor | Non
     return billed[0] if len(billed) == 1 else None
 
 
-def vendor_of(lines: Sequence[BankLine], vendors: Mapping[str, Vendor]) -> Vendor | None:
+def vendor_of(lines: Sequence[BankLine], vendors: Mapping[str, Vendor], paid_by_name: Collection[str]) -> Vendor | None:
     """Return the vendor of one payee's payments: by name, else by their amounts and days."""
     debit = lines[-1].debit
     if debit.payee and vendor_named(debit.payee) in vendors:
@@ -117,7 +117,7 @@ def vendor_of(lines: Sequence[BankLine], vendors: Mapping[str, Vendor]) -> Vendo
     if len(named) == 1 and not (known and named[0].latest.catalogue_id):
         return named[0]
     prices = {line.price.amount for line in lines}
-    possible = named or [v for v in vendors.values() if _may_be(v, lines, prices)]
+    possible = named or [v for v in vendors.values() if v.key not in paid_by_name and _may_be(v, lines, prices)]
     scores = {vendor: sum(map(vendor.expects, lines)) for vendor in possible}
     ranked = sorted(scores, key=lambda vendor: (scores[vendor], debit.via in vendor.platforms), reverse=True)
     if not ranked or not scores[ranked[0]]:
@@ -150,7 +150,9 @@ def _is_named(vendor: Vendor, line: BankLine) -> bool:
     """Whether the vendor's name is a run of the line's words, or was cut short, or shares a word and the price."""
     key, words = vendor_key(line.debit.payee), words_of(line.debit.text)
     shares_a_word = any(len(word) > MIN_NAME_LENGTH and word in words for word in words_of(vendor.latest.service))
-    if shares_a_word and any(is_exactly(price, line) for price in vendor.prices):
+    # A contract that has no bills is paid somehow, often under the name of a branch.
+    is_unbilled = vendor.evidence[0].kind is Kind.CONTRACT and words_of(vendor.latest.service)[0] in key
+    if shares_a_word and (is_unbilled or any(is_exactly(price, line) for price in vendor.prices)):
         return True
     for name in vendor.names:
         if not name.isascii():

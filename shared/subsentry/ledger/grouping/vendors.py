@@ -34,7 +34,9 @@ def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
     domains: dict[str, set[str]] = defaultdict(set)
     for vendor, evidence in vendors.items():
         for item in evidence:
-            if item.source.sender and not item.finding.via and not item.finding.catalogue_id:
+            finding = item.finding
+            # A firm's shop is not the vendor of its plans.
+            if item.source.sender and not (finding.via or finding.catalogue_id or finding.recurring is False):
                 domains[item.source.sender.rpartition("@")[2]].add(vendor)
     shortest = dict(_contracting_names(vendors))
     for _domain, names in sorted(domains.items()):
@@ -46,16 +48,14 @@ def _longer_names(vendors: dict[str, list[Evidence]]) -> dict[str, str]:
 
 
 def _misnamed(vendors: dict[str, list[Evidence]]) -> Iterator[tuple[str, str]]:
-    """Pair a name that the catalogue lacks with one that it has, where one address quotes one price under both."""
+    """Pair a name seen only on notices with a known service for which the same address quotes the same price."""
 
     def quotes(vendor: str) -> set[tuple[object, ...]]:
-        direct = (
-            item for item in vendors[vendor] if item.source.sender and item.finding.price and not item.finding.via
-        )
-        return {(item.source.sender, item.finding.price, item.finding.service.split()[0]) for item in direct}
+        direct = [item for item in vendors[vendor] if item.source.sender and not item.finding.via]
+        return {(item.source.sender, p) for item in direct for p in (item.finding.price, item.finding.old_price) if p}
 
     known = {quote: vendor for vendor in sorted(vendors) if service(vendor) for quote in quotes(vendor)}
-    for vendor in (vendor for vendor in vendors if not service(vendor)):
+    for vendor in (v for v in vendors if not service(v) and all(i.kind is not Kind.CHARGE for i in vendors[v])):
         yield from ((vendor, known[quote]) for quote in quotes(vendor) if quote in known)
 
 

@@ -89,7 +89,9 @@ def _still_to_come(notice: Evidence, last: Payment | None, period: Period | None
     quotes_ahead = notice.kind is Kind.RENEWAL_NOTICE and starts and not last.is_mailed
     if notice.kind is not Kind.PRICE_CHANGE and not quotes_ahead:
         return False
-    return notice.day == last.day if starts is None else last.taken < starts - timedelta(days=slip(None))
+    if starts is None:  # "From your next but one bill" leaves a payment at the old price.
+        return last.day <= notice.day + MAX_NOTICE_OF_A_RISE / 2 and last.price != notice.finding.price
+    return last.taken < starts - timedelta(days=slip(None))
 
 
 def _quoted(before: Pricing, notice: Evidence, price: Money, billing: Billing, next_renewal: date | None) -> Pricing:

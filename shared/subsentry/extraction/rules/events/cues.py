@@ -226,6 +226,8 @@ class Cues:
                 scores[event] *= self.in_subject(event)
         if scores[Event.FAILURE] and not self.leads(Event.PAID):
             scores[Event.BILL] = 0  # A failed payment's mail is titled like a bill, and restates it.
+        if self.in_subject(Event.SIGNUP) and not self.in_subject(Event.CANCELLATION):
+            scores[Event.CANCELLATION] = 0  # A welcome explains how to cancel.
         if scores[Event.SIGNUP] and scores[Event.TRIAL]:
             scores[Event.SIGNUP] = 0
         is_titled_bill = self.heads(Event.BILL) or (self.leads(Event.BILL) and not self.leads(Event.RENEWAL))

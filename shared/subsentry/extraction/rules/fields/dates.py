@@ -76,7 +76,8 @@ class Dates:
             if since and timedelta(0) <= c.value - since < MAX_DAYS_TO_PAY and not (renews and c.value == renews.value)
         ]
         told = [c for c in near if any(p.says(Hint.PAYMENT, Hint.PAID) for p in (c.passage, *c.passage.before[:1]))]
-        return self.ahead(since, Day.DUE) or unanimous([c for c in told if not c.passage.says(Event.OFFER)])
+        told = [c for c in told if not c.passage.says(Event.OFFER, Event.RENEWAL)]
+        return self.ahead(since, Day.DUE) or unanimous(told)
 
     def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
         """Return the page's only future date, for a notice whose wording is unknown."""

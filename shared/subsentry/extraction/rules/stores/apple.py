@@ -1,5 +1,6 @@
 """Reads Apple's receipts and notices, which list each app with its plan, renewal date and price."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -135,7 +136,10 @@ def _notice_app(page: Page) -> Quoted[str] | None:
         if caption.strip() == "App":
             return Quoted(name.strip(), label.quote()) if name else Quoted(value.text, value.quote())
     for passage in lines[:8]:
-        is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。")) and not passage.dates
+        if passage.is_heading and find_service(re.split(r" ?[-:–] ?", passage.text)[0]):
+            return Quoted(passage.text, passage.quote())
+    for passage in lines[:8]:
+        is_name = passage.is_heading and not passage.text.endswith((",", ".", ":", "。", "様")) and not passage.dates
         repeats_subject = page.subject.text.startswith(passage.text) and passage.says(Topic.SUBSCRIPTION)
         is_title = (
             repeats_subject
