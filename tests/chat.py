@@ -69,6 +69,6 @@ class Chat:
         return self.after(lambda: check(self.bot.app, self.account))
 
     def after(self, action):
-        before = len(self.server.messages(self.number))
+        before = len(self.server.shown[self.number])
         action()
-        return "\n\n".join(message.text for message in self.server.messages(self.number)[before:])
+        return "\n\n".join(message.text for message in self.server.shown[self.number][before:])

@@ -20,6 +20,9 @@ METHODS = {
     "setWebhook": "url* max_connections allowed_updates secret_token",
     "getWebhookInfo": "",
     "sendMessage": "chat_id* text* parse_mode link_preview_options disable_notification reply_markup",
+    "editMessageText": "chat_id* message_id* text* parse_mode link_preview_options reply_markup",
+    "editMessageReplyMarkup": "chat_id* message_id* reply_markup",
+    "sendPhoto": "chat_id* photo*",
     "sendDocument": "chat_id* document*",
     "answerCallbackQuery": "callback_query_id*",
     "getFile": "file_id*",
@@ -140,6 +143,8 @@ class TelegramServer:
         self.fault_for = lambda method: None
         """Asked at every call, a file's download included. It may answer as `fail_next` is told."""
         self._messages, self._documents = defaultdict(list), defaultdict(list)
+        self.photos, self.shown = defaultdict(list), defaultdict(list)
+        """By chat. `shown` has every message as it was sent, and again after each edit."""
         self._faults = defaultdict(deque)
         self._updates, self._files, self._languages, self._blocked = [], {}, {}, set()
         self._update_ids, self._ids = count(1000), count(1)
@@ -190,6 +195,8 @@ class TelegramServer:
                     envelope = self._envelope(chat)
                     query = {"id": str(next(self._ids)), "from": envelope.pop("from"), "chat_instance": str(chat)}
                     shown = {**envelope, "message_id": message.id, "text": message.text}
+                    keys = [[{"text": text, "callback_data": key} for text, key in row] for row in message.buttons]
+                    shown["reply_markup"] = {"inline_keyboard": keys}
                     return self._queue(callback_query={**query, "message": shown, "data": data})
         raise AssertionError(f"Chat {chat} has no button with {label_substring!r}")
 
@@ -321,17 +328,39 @@ class TelegramServer:
         return int(chat_id)
 
     def _send_message(self, chat_id, text, parse_mode=None, reply_markup=None, **_):
+        message = self._message(next(self._ids), text, parse_mode, reply_markup)
+        self._messages[self._reachable(chat_id)].append(message)
+        self.shown[chat_id].append(message)
+        return {"message_id": message.id}
+
+    def _edit_message_text(self, chat_id, message_id, text=None, parse_mode="HTML", reply_markup=None, **_):
+        messages = self._messages[self._reachable(chat_id)]
+        at = next((at for at, message in enumerate(messages) if message.id == message_id), None)
+        require(at is not None, "message to edit not found")
+        edited = self._message(message_id, text or messages[at].html, parse_mode, reply_markup)
+        if edited == messages[at]:
+            raise Failure(400, "Bad Request: message is not modified")
+        messages[at] = edited
+        self.shown[chat_id].append(edited)
+        return {"message_id": message_id}
+
+    _edit_message_reply_markup = _edit_message_text
+
+    def _send_photo(self, chat_id, photo):
+        require(isinstance(photo, tuple) and 0 < len(photo[1]) <= 10 * MB, "PHOTO_INVALID")
+        self.photos[self._reachable(chat_id)].append(photo[1])
+        return {"message_id": next(self._ids)}
+
+    def _message(self, number, text, parse_mode, reply_markup):
         require(parse_mode in (None, "HTML"), "unsupported parse_mode")
         require(len(text.encode()) <= 32_768, "text is too long")
         shown, links, entities = parse_html(text) if parse_mode else (text, [], 0)
         require(shown.strip(), "message text is empty")
         require(len(shown) <= 4096, "message is too long")
         require(sum(len(link.encode()) for link in links) <= 9500, "ENTITIES_TOO_LONG")
-        message = Message(next(self._ids), shown.strip(), text, links, parse_keyboard(reply_markup or {}))
-        self._messages[self._reachable(chat_id)].append(message)
         if entities > 100:
             self.refusals.append("sendMessage: formatting past the 100th entity was dropped")
-        return {"message_id": message.id}
+        return Message(number, shown.strip(), text, links, parse_keyboard(reply_markup or {}))
 
     def _send_document(self, chat_id, document):
         require(isinstance(document, tuple) and document[1], "file must be non-empty")

@@ -143,9 +143,13 @@ def test_keep_all_monthly_is_one_tap_and_one_undo(chat):
     assert not any(row.kept for row in chat.rows())
 
 
-def test_sixty_warnings_arrive_in_parts_with_markup_in_names_kept_as_text(chat):
+def test_sixty_warnings_arrive_in_pages_with_markup_in_names_kept_as_text(chat):
     chat.has([source for n in range(60) for source in charges(PAST, service=f"<b>Shop</b> & {n:02} Co{n}")])
+    before = len(chat.server.messages(1))
     told = chat.on("2026-03-04").check()
+    while "›" in chat.last.buttons[-1][-1][0]:
+        told += chat.press("›")
+    assert len(chat.server.messages(1)) == before + 1
     assert told.count("<b>Shop</b> &") == 60 and chat.check() == ""
 
 
@@ -295,10 +299,11 @@ def test_several_names_are_one_change(chat):
     assert all(row.running for row in chat.rows())
 
 
-def test_part_of_a_name_finds_the_way_to_cancel_but_decides_nothing(chat):
+def test_part_of_a_name_finds_the_row_that_it_begins(chat):
     chat.has(charges(PAST, service="Headspace Jahresabo", via="Apple"))
     assert "On an iPhone" in chat.say("cancel headspace")
-    assert "Did you mean this one?" in chat.say("cancelled headspace")
+    assert "Did you mean this one?" in chat.say("cancelled jahresabo")
+    assert "Headspace Jahresabo is marked as cancelled" in chat.say("cancelled headspace")
 
 
 @pytest.mark.parametrize(
@@ -325,4 +330,4 @@ def test_a_remark_corrects_nothing(chat, text):
 
 
 def test_a_run_of_articles_is_answered(chat):
-    assert "not tracking" in chat.say("cancel " + "my " * 40 + "X")
+    assert "not tracking" in chat.say("cancel " + "my " * 40 + "Zed")

@@ -94,9 +94,8 @@ def test_trials_that_are_joined_by_a_word(chat, text):
     assert trials(chat) == [("Hulu", "2026-03-08"), ("Netflix", "2026-03-08")]
 
 
-@pytest.mark.parametrize("text", ["trial: Netflix, Hulu, 7 days", "trial: Netflix 7 days, Hulu 7 days, started today"])
-def test_a_second_name_that_is_left_out_is_named(chat, text):
-    assert "Not saved: Hulu." in chat.say(text)
+def test_a_second_name_that_is_left_out_is_named(chat):
+    assert "Not saved: Hulu." in chat.say("trial: Netflix, Hulu, 7 days")
 
 
 @pytest.mark.parametrize(

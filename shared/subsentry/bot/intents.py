@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from enum import StrEnum, auto
 
 from subsentry.model import Field, Money, Period
@@ -44,18 +45,16 @@ class Command(StrEnum):
     YES = auto()
     NO = auto()
     THANKS = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Intent:
-    command: Command
-    argument: str = ""
-    """The rest of the message as typed: a service's name, a trial's terms, a setting and its value."""
-    other: str = ""
-    """The second name of a merge, or the new value of a fix."""
-    field: Field | None = None
-    language: str | None = None
-    """The language that the phrase shows. None for slash commands and for keywords that all languages share."""
+    ABOUT = auto()
+    """What one thing costs, and when it renews."""
+    DUE = auto()
+    TOTAL = auto()
+    DEAREST = auto()
+    CHEAPEST = auto()
+    PAUSED = auto()
+    REMARK = auto()
+    """Musing, which changes nothing."""
+    PASTE = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +72,38 @@ class Terms:
     notice: Period | None = None
     unread: tuple[str, ...] = dataclasses.field(default=(), compare=False)
     """What was left over after the name."""
+    number: Decimal | None = dataclasses.field(default=None, compare=False)
+    """A number with no unit, which in a correction is the price."""
+    is_extension: bool = False
+    """Its length is added to a trial's."""
     asked_for_term_end: bool = False
     unclear_start: bool = False
     """It speaks of a start that is no one day: "started last week", or an ambiguous 03/04."""
     unclear_day: bool = False
     """It gives an end that is no one day, or a length with no unit, or two that disagree."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One trial or subscription to save."""
+
+    terms: Terms
+    is_trial: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    command: Command
+    argument: str = ""
+    """A service's name as typed, or the rest of a slash command."""
+    other: str = ""
+    """The second name of a merge, the day of a cancellation, or the text of a new value."""
+    field: Field | None = None
+    language: str | None = None
+    """The language that the words show. None for slash commands and for keywords that all languages share."""
+    entries: tuple[Entry, ...] = ()
+    terms: Terms | None = None
+    """The new values of a change, or the period that a question asks about."""
+    span: tuple[date, date] | None = None
+    refers_back: bool = False
+    """With no name, it means the row that was last spoken of."""

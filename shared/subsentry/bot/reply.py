@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.i18n.translator import Translator
-from subsentry.model import Block, Button, Decision, Line, Settings, Source, Span, Table
+from subsentry.model import Block, Button, Decision, Line, Reference, Settings, Source, Span, Table
 
 
 class Action(StrEnum):
@@ -23,6 +23,8 @@ class Action(StrEnum):
     NEW_ADDRESS = auto()
     NEW_LINK = auto()
     REMOVE_STATEMENT = auto()
+    CHART = auto()
+    INTERPRET = auto()
 
 
 @dataclass(slots=True)
@@ -36,6 +38,9 @@ class Reply:
     question: Question | None = None
     action: Action | None = None
     argument: str | None = None
+    subject: Reference | None = None
+    in_place: bool = False
+    """It replaces the message whose button was pressed; with no text, only that message's buttons."""
 
     def say(
         self,
@@ -44,10 +49,11 @@ class Reply:
         joined: bool = False,
         table: Table | None = None,
         typed: Sequence[object] = (),
+        pinned: bool = False,
     ) -> Block:
         """Add a block. A line is a phrase, a span, or a list of them. Lines that are None or False are left out."""
         shown, to_type = ([self._line(line) for line in some if line] for some in (lines, typed))
-        self.blocks.append(block := Block(shown, buttons, joined, table=table, typed=to_type))
+        self.blocks.append(block := Block(shown, buttons, joined, table=table, typed=to_type, pinned=pinned))
         return block
 
     def heading(self, text: object, icon: str = "") -> None:

@@ -7,10 +7,11 @@ from functools import cached_property
 
 from subsentry.bot.intents import Terms
 from subsentry.bot.memory import Question, Target
-from subsentry.bot.parsing.terms import read_terms
+from subsentry.bot.parsing.parser import Context
+from subsentry.bot.parsing.parts import read_terms
 from subsentry.bot.reply import Reply
 from subsentry.ledger.build import Ledger
-from subsentry.model import Decision, Fix, Profile, Settings, Source, Statement, Verb
+from subsentry.model import Button, Decision, Fix, Profile, Reference, Settings, Source, Statement, Subscription, Verb
 from subsentry.text.currencies import currencies
 from subsentry.text.locale import Locale, locale_of
 from subsentry.text.zones import country_of
@@ -30,6 +31,9 @@ class Turn:
     quotes_of: Callable[[Source], Sequence[Mapping[str, str]]]
     daily_check_at: datetime | None = None
     """Set where everyone is checked at one time, whatever their own hour."""
+    subject: Reference | None = None
+    keyboard: tuple[tuple[Button, ...], ...] = ()
+    has_llm: bool = False
 
     @property
     def today(self) -> date:
@@ -73,6 +77,13 @@ class Turn:
             deadline=target.deadline,
         )
         reply.decisions.append(decision)
+
+    @property
+    def subject_row(self) -> Subscription | None:
+        return self.ledger.find(self.subject) if self.subject else None
+
+    def context(self, text: str) -> Context:
+        return Context(self.locale(text), lambda: [*self.ledger.rows, *self.ledger.ignored])
 
     def terms_in(self, text: str) -> Terms:
         return read_terms(text, self.locale(text))

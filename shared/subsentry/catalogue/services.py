@@ -67,6 +67,10 @@ def mentioned_in(text: str) -> list[Service]:
     return list(dict.fromkeys(names[found.value] for found in sorted(real, key=lambda found: -len(found.value))))
 
 
+def service_names() -> list[str]:
+    return [each.name for each in _services().values()]
+
+
 def is_ordinary_word(name: str) -> bool:
     return lowered(name) in _ordinary()
 

@@ -13,7 +13,7 @@ from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs.report import CALENDAR_NAME, Report, build_report
 from subsentry.model import Source, _
 from subsentry.reading.sources.files import OUTPUT_MARKER
-from subsentry.reports.file_names import source_name
+from subsentry.reports.file_names import CHART_NAME, source_name
 from subsentry.reports.summary import Summary
 from subsentry.storage.account import Account
 
@@ -49,6 +49,8 @@ def write_report(context: Context, out: Path, just_read: Collection[str] = ()) -
     if built.workbook:
         folder.put(built.workbook_name, built.workbook)
         folder.put(CALENDAR_NAME, built.calendar)
+    if built.chart:
+        folder.put(CHART_NAME, built.chart)
     _print(context, built.summary)
     if built.workbook:
         context.echo()

@@ -49,7 +49,7 @@ class Translator:
 
     def month(self, day: date) -> str:
         # Translators: a month of a year, as in "Mar 2026".
-        return self(_("{month} {year}", month=self._month_name(day), year=day.year))
+        return self(_("{month} {year}", month=self.month_name(day), year=day.year))
 
     def _phrase(self, phrase: Phrase) -> str:
         count = phrase.values.get("n")
@@ -61,10 +61,10 @@ class Translator:
 
     def _date(self, day: date) -> str:
         weekday = self(_("Mon Tue Wed Thu Fri Sat Sun")).split()[day.weekday()]
-        month = self._month_name(day)
+        month = self.month_name(day)
         return self(_("{weekday} {day} {month} {year}", weekday=weekday, day=day.day, month=month, year=day.year))
 
-    def _month_name(self, day: date) -> str:
+    def month_name(self, day: date) -> str:
         return self(_("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec")).split()[day.month - 1]
 
     def _money(self, money: Money) -> str:

@@ -21,8 +21,16 @@ class Rejected(Exception):
 class Messenger(Protocol):
     """A way to reach a user. Each method may raise any of the three errors above."""
 
+    is_a_phone: bool
+    """Whether it has a small screen, buttons and pictures."""
+
     def send(self, chat: int, blocks: Sequence[Block], sent: Callable[[Sequence[Block]], None] | None = None) -> None:
         """Send a message, in parts if long. After each, `sent` is told which blocks are now delivered in full."""
+
+    def edit(self, chat: int, message: int, blocks: Sequence[Block]) -> bool:
+        """Replace a message, or only its buttons if the blocks have no text. Return whether that could be done."""
+
+    def send_picture(self, chat: int, png: bytes) -> None: ...
 
     def send_file(self, chat: int, name: str, data: bytes) -> None: ...
 

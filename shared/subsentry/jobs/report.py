@@ -24,10 +24,16 @@ class Report:
     """None when nothing was found."""
     drafts: dict[str, bytes] = field(default_factory=dict)
     calendar: bytes = b""
+    chart: bytes | None = None
 
 
 def build_report(
-    account: Account, now: datetime, link_to: Callable[[Source], str], just_read: Collection[str] = ()
+    account: Account,
+    now: datetime,
+    link_to: Callable[[Source], str],
+    just_read: Collection[str] = (),
+    *,
+    is_for_a_phone: bool = False,
 ) -> Report:
     """Build a report. The lapsed rows of `just_read`, the new documents' ids, get the one "Still paying?" question."""
     ledger, tr = account.ledger(now), translator_for(account.settings.language)
@@ -43,8 +49,17 @@ def build_report(
 
     from subsentry.reports.workbook import workbook  # openpyxl is slow to import
 
-    xlsx = workbook(contents, summary, tr, link_to)
-    return Report(summary, contents, name, xlsx, draft_files(contents.drafts, now), calendar_for(ledger, now))
+    # A phone cannot open this machine's files, so the workbook must then quote its sources itself.
+    is_stranded = is_for_a_phone and link_to(contents.rows[0].source).startswith("file:")
+    xlsx = workbook(contents, summary, tr, link_to, account.quotes if is_stranded else None)
+    drafts = draft_files(contents.drafts, now)
+    return Report(summary, contents, name, xlsx, drafts, calendar_for(ledger, now), chart_for(ledger))
+
+
+def chart_for(ledger: Ledger) -> bytes | None:
+    from subsentry.reports.chart import chart  # Pillow is slow to import
+
+    return chart(ledger.listed, ledger.today, ledger.settings.home_currency, translator_for(ledger.settings.language))
 
 
 def calendar_for(ledger: Ledger, now: datetime) -> bytes:

@@ -11,6 +11,7 @@ from subsentry.bot.reply import Reply
 from subsentry.i18n.translator import translator_for
 from subsentry.jobs.app import App
 from subsentry.jobs.faults import damage_notice
+from subsentry.jobs.paging import send_paged
 from subsentry.jobs.ports import Blocked, Rejected, Unreachable
 from subsentry.model import Block, _
 from subsentry.storage.account import Account
@@ -44,7 +45,14 @@ def tell_of_llm(app: App, account: Account) -> None:
         account.update(lambda profile: replace(profile, told_of_llm=name), create=app.enqueue is None)
 
 
-def send(app: App, account: Account, reply: Reply, sent: Callable[[Sequence[Block]], None] | None = None) -> None:
+def send(
+    app: App,
+    account: Account,
+    reply: Reply,
+    sent: Callable[[Sequence[Block]], None] | None = None,
+    *,
+    replacing: int | None = None,
+) -> None:
     for name, target in reply.targets.items():
         account.store.put(account.partition, f"button#{name}", encode(target), app.now() + BUTTON_LIFE)
     untold = _untold_damage(account)
@@ -60,7 +68,7 @@ def send(app: App, account: Account, reply: Reply, sent: Callable[[Sequence[Bloc
             sent(blocks)
 
     if reply.blocks:
-        app.messenger.send(chat_of(account), reply.blocks, delivered)
+        send_paged(app, account, reply.blocks, delivered, replacing)
     for key in untold:
         account.store.put(account.partition, f"told#{key}", encode(Told()), app.now() + DAMAGE_REMINDER_INTERVAL)
 

@@ -28,6 +28,10 @@ class Verb(StrEnum):
     KEEP = "keep"
     PAYING = "paying"
     """Yes to "Still paying?": active for good, and not silenced."""
+    WANT = "want"
+    """The user still wants it. Unlike `keep`, that silences nothing."""
+    DROP = "drop"
+    """The user means to cancel it. It warns until they have."""
     RESUBSCRIBED = "resubscribed"
     IGNORE = "ignore"
     MERGE = "merge"
@@ -49,6 +53,8 @@ class Field(StrEnum):
     NEXT = "next"
     NOTICE = "notice"
     TERM = "term"
+    CATEGORY = "category"
+    NOTE = "note"
 
 
 @dataclass(frozen=True, slots=True)

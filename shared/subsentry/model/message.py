@@ -43,6 +43,8 @@ class Block:
     """The same content for a wide screen, which shows it in place of the lines."""
     typed: Sequence[Line] = ()
     """What to type where there are no buttons."""
+    pinned: bool = False
+    """It must never be behind a page."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,5 +67,8 @@ class Update:
     upload: Upload | None = None
     press: str | None = None
     """The id of a button press. `text` is then the button's data."""
+    message: int | None = None
+    keyboard: tuple[tuple[Button, ...], ...] = ()
+    """The message whose button was pressed, and its buttons."""
     blocked: bool | None = None
     """They blocked the bot (true) or unblocked it (false)."""

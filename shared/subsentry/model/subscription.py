@@ -143,6 +143,9 @@ class Subscription:
 
     is_bill: bool = False
     """Rent, a loan or a utility that only a statement shows. It does not warn unless the user asks."""
+    wanted: bool | None = None
+    """Whether the user said that they still want it, or that they will cancel it."""
+    note: str | None = None
     kept: bool = False
     kept_deadline: date | None = None
     snoozed_on: date | None = None
@@ -216,6 +219,9 @@ class Subscription:
     def coming_price(self) -> Money | None:
         """The price once any announced rise has come in."""
         return self.rise.new if self.rise and self.rise.announced else self.price
+
+    def price_on(self, day: date) -> Money | None:
+        return self.coming_price if self.rise and self.rise.day and day >= self.rise.day else self.price
 
     @property
     def label(self) -> str | None:

@@ -11,6 +11,7 @@ from openpyxl.cell.cell import Cell
 from openpyxl.comments import Comment
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
 from subsentry.i18n.translator import writable
@@ -66,7 +67,8 @@ def _write(cell: Cell, value: Value) -> Style:
         cell.value = writable(content)
         cell.data_type = "s"  # Else a name that starts with "=" would be a formula.
     if value.link and cell.row <= MAX_LINKS:
-        cell.hyperlink, font = value.link, font or LINK
+        inside = value.link.startswith("#") and Hyperlink(cell.coordinate, location=value.link[1:])
+        cell.hyperlink, font = inside or value.link, font or LINK
     if value.note:
         cell.comment = Comment(writable(value.note), "Subsentry", width=340, height=50 + width_of(value.note) // 2)
     return Style(number_format, value.right or isinstance(content, Money), font, value.fill)

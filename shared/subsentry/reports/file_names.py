@@ -14,3 +14,6 @@ def slug(text: str) -> str:
 def source_name(source: Source) -> str:
     service = source.findings[0].service if source.findings else source.title
     return f"{source.date or source.seen_on}-{slug(service)}-{source.id[:8]}{source.suffix}"
+
+
+CHART_NAME = "spending.png"

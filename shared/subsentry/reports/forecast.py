@@ -13,7 +13,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from subsentry.catalogue.rates import convert, rates_date
 from subsentry.i18n.translator import Translator
-from subsentry.model import DAY, MONTH, YEAR, Money, Subscription, _
+from subsentry.model import DAY, MONTH, YEAR, Money, _
 from subsentry.reports import cells
 from subsentry.reports.cells import Value
 from subsentry.reports.contents import Contents
@@ -21,7 +21,7 @@ from subsentry.reports.contents import Contents
 
 def write_forecast(sheet: Worksheet, contents: Contents, tr: Translator) -> None:
     expected: dict[tuple[date, str], Decimal] = defaultdict(Decimal)
-    payments = [(day, price) for row in contents.rows for day in row.upcoming if (price := _price_on(row, day))]
+    payments = [(day, price) for row in contents.rows for day in row.upcoming if (price := row.price_on(day))]
     for day, price in payments:
         expected[day.replace(day=1), price.currency] += price.amount
     currencies = [currency for currency, _count in Counter(price.currency for _day, price in payments).most_common()]
@@ -47,10 +47,6 @@ def write_forecast(sheet: Worksheet, contents: Contents, tr: Translator) -> None
         column, currency = (len(header), charted) if converts else (2, currencies[0])
         title = tr(_("Expected each month, in {currency}", currency=currency))
         sheet.add_chart(_chart(sheet, title, column, len(months)), f"{get_column_letter(len(header) + 2)}1")
-
-
-def _price_on(row: Subscription, day: date) -> Money | None:
-    return row.coming_price if row.rise and row.rise.day and day >= row.rise.day else row.price
 
 
 def _months_from(today: date) -> list[date]:

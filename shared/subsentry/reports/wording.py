@@ -55,14 +55,16 @@ CATEGORIES = {
 }
 
 
-def category(row: Subscription) -> Phrase | None:
-    return CATEGORIES.get(row.category or "")
+def category(row: Subscription) -> Phrase | str | None:
+    """Return the name of its category, or the user's own word for it."""
+    return CATEGORIES.get(row.category or "", None if row.category == "other" else row.category)
 
 
 def what_for(row: Subscription, tr: Translator) -> str | None:
     plan = row.plan if row.plan and row.plan.casefold() != row.service.casefold() else None
-    kind = plan or category(row)
-    return tr(kind) if kind else None
+    is_the_users = row.category not in (*CATEGORIES, "other", None)
+    parts = (plan, category(row) if is_the_users or not plan else None, row.note)
+    return tr([part for part in parts if part]) or None
 
 
 def cost(row: Subscription, tr: Translator) -> str:

@@ -1,6 +1,6 @@
 """The renewal workbook: subscriptions, summary, the next twelve months, and every charge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from io import BytesIO
 
 from openpyxl import Workbook
@@ -34,14 +34,27 @@ STATUS_COLOURS = {
     Status.LAPSED: ("E5E7EB", "374151"),
 }
 SUMMARY_WIDTH = 96
+MAX_QUOTED_LENGTH = 1000
+
+QuotesOf = Callable[[Source], Sequence[Mapping[str, str]]]
 
 
-def workbook(contents: Contents, summary: Summary, tr: Translator, link_to: Callable[[Source], str]) -> bytes:
+def workbook(
+    contents: Contents,
+    summary: Summary,
+    tr: Translator,
+    link_to: Callable[[Source], str],
+    quotes_of: QuotesOf | None = None,
+) -> bytes:
+    """Build the workbook. With `quotes_of`, rows link to a sheet that quotes their sources, and that to the files."""
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.creator = "Subsentry"
     titles = (_("Subscriptions"), _("Summary"), _("Next 12 months"), _("Charges"))
     rows, overview, forecast, charges = sheets = [book.create_sheet(tr(title)) for title in titles]
+    if quotes_of:
+        sheets.append(book.create_sheet(tr(_("Sources"))))
+        link_to = _write_sources(sheets[-1], contents, tr, link_to, quotes_of)
     writer = SheetWriter(contents, tr, link_to)
     writer.subscriptions(rows)
     writer.summary(overview, summary)
@@ -51,6 +64,20 @@ def workbook(contents: Contents, summary: Summary, tr: Translator, link_to: Call
         cells.set_up_page(sheet, summary.alerts[0] if contents.label else None)
     book.save(file := BytesIO())
     return file.getvalue()
+
+
+def _write_sources(
+    sheet: Worksheet, contents: Contents, tr: Translator, link_to: Callable[[Source], str], quotes_of: QuotesOf
+) -> Callable[[Source], str]:
+    """List every source with the words that were read from it, and return what links to each one's line."""
+    rows = []
+    for source in contents.sources.values():
+        words = dict.fromkeys(words for quotes in quotes_of(source) for words in quotes.values())
+        title = Value(cells.clipped(source.title), link=link_to(source))
+        rows.append([Value(source.date), Value(source.sender), title, Value(" · ".join(words)[:MAX_QUOTED_LENGTH])])
+    cells.table(sheet, [tr(title) for title in (_("Date"), _("Sender"), _("Source"), _("What it says"))], rows)
+    lines = {source_id: number for number, source_id in enumerate(contents.sources, start=2)}
+    return lambda source: f"#'{sheet.title}'!A{lines[source.id]}"
 
 
 class SheetWriter:

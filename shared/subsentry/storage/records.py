@@ -5,7 +5,7 @@ so a field can be added without a migration, and a default can never be changed 
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -94,7 +94,7 @@ def _plain(value: object, old: Any = None) -> Any:
             return value.astimezone(UTC).isoformat()
         case date():
             return value.isoformat()
-        case tuple():
+        case tuple() | list():
             return [_plain(item) for item in value]
         case Mapping():
             return {key: _plain(item) for key, item in value.items()}
@@ -121,7 +121,7 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     if isinstance(kind, UnionType):
         (inner,) = (_reader(member) for member in get_args(kind) if member is not NoneType)
         return lambda value: None if value is None else inner(value)
-    if get_origin(kind) is tuple:
+    if get_origin(kind) in (tuple, Sequence):
         each = _reader(get_args(kind)[0])
         return lambda values: tuple(map(each, values))
     if get_origin(kind) is Mapping:

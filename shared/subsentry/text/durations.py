@@ -72,7 +72,7 @@ def find_periods(text: str, lengths: Sequence[Found[Period]] | None = None) -> l
 def _leads_price(text: str, unit: Found[Period]) -> bool:
     """Whether a bare unit stands before a price, as in `월 9,900원` and `月980円`, and is no date's month."""
     word, stands_alone = text[unit.start : unit.end], not text[unit.start - 1 : unit.start].isalnum()
-    return word in meanings("bare_units") and stands_alone and bool(PRICE_AHEAD.match(text, unit.end))
+    return (word in meanings("bare_units") or word == "年") and stands_alone and bool(PRICE_AHEAD.match(text, unit.end))
 
 
 @cache

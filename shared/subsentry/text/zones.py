@@ -55,10 +55,19 @@ def _zones() -> dict[str, str]:
     zones = sorted(available_timezones() - {"localtime", "Factory"})
     cities = {zone.rpartition("/")[2].casefold(): zone for zone in zones}
     others = {name: zone for zone, names in OTHER_NAMES.items() for name in names.split()}
-    return cities | {zone.casefold(): zone for zone in zones} | others
+    old_names = {old.casefold(): new for old, new in _links().items() if "/" not in old and country_of(new)}
+    return cities | {zone.casefold(): zone for zone in zones} | old_names | others
+
+
+@cache
+def _links() -> dict[str, str]:
+    """Map each old name, such as `Singapore` or `US/Eastern`, to the zone that has a country."""
+    lines = files("tzdata.zoneinfo").joinpath("tzdata.zi").read_text("utf-8").splitlines()
+    return {line.split()[2]: line.split()[1] for line in lines if line.startswith("L ")}
 
 
 @cache
 def country_of(zone: str | None) -> str | None:
     lines = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
-    return next((line[:2] for line in lines if line.split("\t")[2:3] == [zone]), None)
+    found = next((line[:2] for line in lines if line.split("\t")[2:3] == [zone]), None)
+    return found or (country_of(_links()[zone]) if zone and zone in _links() else None)

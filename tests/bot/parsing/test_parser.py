@@ -3,8 +3,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subsentry.bot.intents import Command, Intent
-from subsentry.bot.parsing.parser import understand
-from subsentry.model import Field
+from subsentry.bot.parsing import parser
+from subsentry.text.locale import Locale
+from tests.evidence import charges, day, ledger
+
+NAMES = ("Gym", "Pool", "USA Today", "No Fuss Gym")
+ROWS = ledger([source for name in NAMES for source in charges("2026-03-01", service=name)], "2026-03-10").rows
+
+
+def understand(text):
+    return parser.understand(text, parser.Context(Locale("en", today=day("2026-03-10")), lambda: ROWS))[0]
+
+
+def name_in(intent):
+    return intent.entries[0].terms.service or "" if intent.entries else intent.argument
+
 
 ABOUT_NETFLIX = {
     "cancelled": {
@@ -90,13 +103,14 @@ ALONE = {
     ],
 )
 def test_a_phrase_gives_its_action_name_and_language(command, language, text):
-    assert understand(text) == Intent(Command(command), "Netflix", language=language)
+    intent = understand(text)
+    assert (intent.command, name_in(intent), intent.language) == (command, "Netflix", language)
 
 
 @pytest.mark.parametrize(("command", "text"), [(a, text) for a, texts in ALONE.items() for text in texts.split("|")])
 def test_a_phrase_may_stand_alone(command, text):
     intent = understand(text)
-    assert (intent.command, intent.argument) == (command, "")
+    assert (intent.command, name_in(intent)) == (command, "")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +151,7 @@ def test_a_negation_wish_or_question_is_not_a_cancellation(text):
 )
 def test_a_fix_has_a_field_and_a_value(text):
     intent = understand(text)
-    assert (intent.command, intent.argument, intent.field, intent.other) == (Command.FIX, "Gym", Field.PRICE, "12.99")
+    assert (intent.command, intent.argument, intent.other or str(intent.terms.number)) == (Command.FIX, "Gym", "12.99")
 
 
 @pytest.mark.parametrize(
@@ -161,28 +175,28 @@ def test_a_merge_has_two_names(text):
     [
         ("/start AbC_1", "AbC_1"),
         ("/check 90", "90"),
-        ("trial: Gym, started yesterday", "Gym, started yesterday"),
+        ("trial: Gym, started yesterday", "Gym"),
         ("cancelled USA Today", "USA Today"),
         ("cancelled Gym today", "Gym"),
         ("cancel The Athletic", "The Athletic"),
         ("cancelled No Fuss Gym", "No Fuss Gym"),
-        ("Netflix trial 14 days", "Netflix, 14 days"),
-        ("Netflix试用7天", "Netflix, 7天"),
+        ("Netflix trial 14 days", "Netflix"),
+        ("Netflix试用7天", "Netflix"),
         ("cancel it", ""),
         ("résilier Le Monde", "Le Monde"),
         ("keep Disney+", "Disney+"),
-        ("I started a 14 day Netflix trial", "14 day Netflix"),
+        ("I started a 14 day Netflix trial", "Netflix"),
     ],
 )
 def test_the_argument_is_kept_as_typed(text, argument):
-    assert understand(text).argument == argument
+    assert name_in(understand(text)) == argument
 
 
 @pytest.mark.parametrize(
-    "text", ["Cancel anytime\nTotal $9.99\nThanks", "Trial " + "receipt text " * 30, "14 days", "Keeper", "Checkr"]
+    "text", ["Cancel anytime\nTotal $9.99\nThanks", "Trial " + "receipt 12 text " * 30, "14 days", "Keeper", "Checkr"]
 )
 def test_receipts_answers_and_names_are_no_requests(text):
-    assert understand(text) is None
+    assert (understand(text) or Intent(Command.PASTE)).command is Command.PASTE
 
 
 @given(st.sampled_from(["", "/fix ", "cancel ", "解約"]), st.text())

@@ -7,15 +7,18 @@ from pathlib import Path
 from subsentry.adapters.local.folder import Folder
 from subsentry.jobs.ports import Rejected
 from subsentry.model import Block, Refusal, Span, Table, _
+from subsentry.reports.file_names import CHART_NAME
 
 
 class Terminal:
+    is_a_phone = False
+
     def __init__(self, folder: Path, start_link: Callable[[str], str] | None = None) -> None:
         self._folder, self._start_link = folder, start_link
 
     def send(self, chat: int, blocks: Sequence[Block], sent: Callable[[Sequence[Block]], None] | None = None) -> None:
         for position, block in enumerate(blocks):
-            if position and (block.table or not block.joined):
+            if position and (block.table or not block.joined) and (block.lines or block.typed):
                 print()
             lines = ("".join(map(_text, line)) for line in (*block.lines, *block.typed))
             for line in _markdown(block.table) if block.table else lines:
@@ -23,6 +26,12 @@ class Terminal:
         sys.stdout.flush()  # A closed pipe must fail before anything is marked as sent.
         if sent:
             sent(blocks)
+
+    def edit(self, chat: int, message: int, blocks: Sequence[Block]) -> bool:
+        return False
+
+    def send_picture(self, chat: int, png: bytes) -> None:
+        self.send_file(chat, CHART_NAME, png)
 
     def send_file(self, chat: int, name: str, data: bytes) -> None:
         Folder(self._folder).put(name, data)

@@ -29,6 +29,8 @@ _UNSAFE_IN_NAME = re.compile(r'[\\/:*?"<>|;%]')
 class Telegram:
     """A Messenger, with the calls that set a bot up and fetch its updates."""
 
+    is_a_phone = True
+
     def __init__(
         self, token: str, api: str = "https://api.telegram.org", *, sleep: Callable[[float], object] = time.sleep
     ) -> None:
@@ -44,9 +46,8 @@ class Telegram:
 
     def _send_part(self, chat: int, part: Part) -> None:
         fields: dict[str, object] = {"chat_id": chat, "link_preview_options": {"is_disabled": True}}
-        if rows := part.rows():
-            keys = [[{"text": encodable(key.label), "callback_data": key.data} for key in row] for row in rows]
-            fields["reply_markup"] = {"inline_keyboard": keys}
+        if part.rows():
+            fields["reply_markup"] = _keyboard(part)
         try:
             self._api.call("sendMessage", {**fields, "text": _never_blank(part.html()), "parse_mode": "HTML"})
         except BadRequest as refusal:
@@ -61,6 +62,19 @@ class Telegram:
             self._api.call("sendMessage", fields)
         except BadRequest:
             raise Rejected("Telegram refused a message, both formatted and plain.") from None
+
+    def edit(self, chat: int, message: int, blocks: Sequence[Block]) -> bool:
+        part, *more = split(blocks)
+        fields: dict[str, object] = {"chat_id": chat, "message_id": message, "reply_markup": _keyboard(part)}
+        if text := part.html().strip():
+            fields |= {"text": text, "parse_mode": "HTML", "link_preview_options": {"is_disabled": True}}
+        try:
+            return not more and bool(self._api.call("editMessageText" if text else "editMessageReplyMarkup", fields))
+        except BadRequest as refusal:
+            return "not modified" in str(refusal)
+
+    def send_picture(self, chat: int, png: bytes) -> None:
+        self._api.call("sendPhoto", {"chat_id": chat}, files={"photo": ("chart.png", png)}, seconds=_UPLOAD_SECONDS)
 
     def send_file(self, chat: int, name: str, data: bytes) -> None:
         files = {"document": (_file_name(name), data)}
@@ -112,6 +126,11 @@ def telegram_at(token: str) -> Telegram:
     """Return a client for Telegram, or for the self-hosted Bot API server that TELEGRAM_API_URL names."""
     api = os.environ.get("TELEGRAM_API_URL")
     return Telegram(token, api) if api else Telegram(token)
+
+
+def _keyboard(part: Part) -> dict[str, object]:
+    keys = [[{"text": encodable(key.label), "callback_data": key.data} for key in row] for row in part.rows()]
+    return {"inline_keyboard": keys}
 
 
 def _never_blank(text: str) -> str:

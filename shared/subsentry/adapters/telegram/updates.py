@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from subsentry.adapters.telegram.markup import encodable
-from subsentry.model import Update, Upload
+from subsentry.model import Button, Update, Upload
 
 T = TypeVar("T")
 
@@ -50,7 +50,11 @@ def _press(number: str, query: dict[str, object]) -> Update | None:
     press, data = _text(query, "id"), _text(query, "data")
     if update is None or not press or not data or _at(query, int, "from", "id") != update.chat:
         return None
-    return replace(update, text=data, press=press)
+    rows = (
+        row for row in _at(query, list, "message", "reply_markup", "inline_keyboard") or () if isinstance(row, list)
+    )
+    keyboard = tuple(tuple(Button(_text(key, "text"), _text(key, "callback_data")) for key in row) for row in rows)
+    return replace(update, text=data, press=press, message=_at(query, int, "message", "message_id"), keyboard=keyboard)
 
 
 def _membership(number: str, change: dict[str, object]) -> Update | None:

@@ -1,10 +1,12 @@
 """What the user decides about a row: cancelled, keep, ignore, snooze, merge, split, undo."""
 
 from dataclasses import replace
+from datetime import date
 
+from subsentry.bot.commands.matching import several_rows
 from subsentry.bot.intents import Command
-from subsentry.bot.memory import Target
-from subsentry.bot.messages.views import describe
+from subsentry.bot.memory import Press, Target
+from subsentry.bot.messages.views import BACK, describe
 from subsentry.bot.messages.warnings import CANCELLED, HOW, KEEP, SNOOZE, ask_for_plan
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
@@ -14,21 +16,39 @@ from subsentry.reports.cancelling import way_for
 from subsentry.reports.drafts import Purpose, draft_for
 from subsentry.reports.wording import missed_notice
 
-UNDO_HINT = _("/undo takes this back.")
 
-
-def offer(reply: Reply, row: Subscription) -> None:
+def offer(reply: Reply, row: Subscription, text: Phrase) -> None:
     """Offer the usual commands for a row that is named in a message that was not understood."""
     choices = {Command.CANCELLED: CANCELLED, Command.KEEP: KEEP, Command.CANCEL: HOW, Command.FIX: _("Wrong")}
     buttons = [reply.button(label, command, Target.of(row)) for command, label in choices.items()]
-    text = _("I didn't understand that. Is it one of these?")
     reply.say(text, describe(row, reply), buttons=[buttons[:2], buttons[2:]])
 
 
 def show_choices(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     choices = {Command.CANCELLED: CANCELLED, Command.KEEP: KEEP, Command.SNOOZE: SNOOZE, Command.CANCEL: HOW}
     buttons = [reply.button(label, command, target) for command, label in choices.items()]
-    reply.say(describe(row, reply), buttons=[buttons[:2], buttons[2:]])
+    label = reply.button(f"{reply.tr(BACK)} · {row.name}", Press.BACK, Target(keyboard=turn.keyboard))
+    reply.say(buttons=[buttons[:2], buttons[2:], [label]])
+    reply.in_place = True
+
+
+def back(turn: Turn, reply: Reply, target: Target) -> None:
+    reply.say(buttons=target.keyboard)
+    reply.in_place = True
+
+
+def pick(turn: Turn, reply: Reply, until: str) -> None:
+    rows = [row for row in turn.ledger.rows if row.next_charge and row.next_charge <= date.fromisoformat(until)]
+    reply.say(_("Which one do you mean?"))
+    for row in rows:
+        reply.say(buttons=[[reply.button(row.name, Press.OPEN, Target.of(row))]], joined=True)
+
+
+def remark(turn: Turn, reply: Reply, name: str) -> None:
+    for row in several_rows(turn.ledger, [name]):
+        offer(reply, row, _("Nothing was changed."))
+    if not reply.blocks:
+        reply.say(_("Nothing was changed."))
 
 
 def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -38,7 +58,7 @@ def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> No
     turn.decide(reply, Verb.CANCELLED, target)
     after = turn.ledger_after(reply).find(row.reference) or row
     if after.state is not State.CANCELLED:  # It was some time ago, and they have been charged since.
-        reply.say(describe(after, reply), *after.reasons[:1], UNDO_HINT)
+        reply.say(describe(after, reply), *after.reasons[:1])
     elif row.contract and after.runs_until:
         late = row.renewal.next and after.runs_until > row.renewal.next
         reply.say(
@@ -48,11 +68,10 @@ def cancelled(turn: Turn, reply: Reply, row: Subscription, target: Target) -> No
                 day=after.runs_until,
             ),
             late and _("It was too late to stop the renewal on {day}.", day=row.renewal.next),
-            UNDO_HINT,
         )
     else:
         text = _("{service} is marked as cancelled. I'll tell you if a receipt still comes.", service=row.name)
-        reply.say(text, UNDO_HINT)
+        reply.say(text)
 
 
 def how_to_cancel(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -80,7 +99,7 @@ def keep(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
         return
     turn.decide(reply, Verb.KEEP, target)
     after = turn.ledger_after(reply).find(row.reference) or row
-    reply.say(_what_keeping_means(after, target), UNDO_HINT)
+    reply.say(_what_keeping_means(after, target))
 
 
 def _what_keeping_means(row: Subscription, target: Target) -> Phrase:
@@ -116,12 +135,12 @@ def keep_monthly(turn: Turn, reply: Reply) -> None:
         "Keeping {n} monthly plans. No more warnings unless a price rises.",
         len(rows),
     )
-    reply.say(text, rows and UNDO_HINT)
+    reply.say(text)
 
 
 def ignore(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     turn.decide(reply, Verb.IGNORE, target)
-    reply.say(_("Ignoring {service}, in later mail too. That does not cancel it.", service=row.name), UNDO_HINT)
+    reply.say(_("Ignoring {service}, in later mail too. That does not cancel it.", service=row.name))
 
 
 def snooze(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -135,7 +154,7 @@ def merge(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
         reply.say(_("Name two different rows, as in “merge X and Y”."))
         return
     turn.decide(reply, Verb.MERGE, replace(target, value=""))
-    reply.say(_("Saved."), describe(turn.ledger_after(reply).find(row.reference) or row, reply), UNDO_HINT)
+    reply.say(_("Saved."), describe(turn.ledger_after(reply).find(row.reference) or row, reply))
 
 
 def split(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
@@ -147,14 +166,16 @@ def split(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
         return
     documents = {source.id for source in row.sources}
     parts = [part for part in after.rows if part.reference.latest in documents]
-    reply.say(_("Saved."), *(describe(part, reply) for part in parts), UNDO_HINT)
+    reply.say(_("Saved."), *(describe(part, reply) for part in parts))
 
 
-def undo(turn: Turn, reply: Reply) -> None:
-    if not turn.ledger.decisions:
+def undo(turn: Turn, reply: Reply, named: str) -> None:
+    """Take back the turn that an Undo button names, else the last."""
+    turns = [decision.turn for decision in turn.ledger.decisions]
+    last = named if turn.keyboard else next(reversed(turns), "")
+    if last not in turns:
         reply.say(_("There is nothing to undo."))
         return
-    last = turn.ledger.decisions[-1].turn
     turn.decide(reply, Verb.UNDO, Target(value=last))
     references = [decision.row for decision in turn.ledger.decisions if decision.turn == last and decision.row]
     names = [row.name for reference in references if (row := turn.ledger.find(reference))]

@@ -1,15 +1,14 @@
 """Trials and subscriptions that the user types. Each is kept as a document of its own."""
 
 import hashlib
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from subsentry.bot.intents import Command, Terms
+from subsentry.bot.intents import Command, Intent, Terms
 from subsentry.bot.memory import Question, Target
 from subsentry.bot.messages.views import describe
 from subsentry.bot.messages.warnings import Warnings
-from subsentry.bot.parsing.phrasebook import listed_in, words
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.catalogue.services import find_service
@@ -17,6 +16,7 @@ from subsentry.ledger.alerts import TRIAL_DAYS, Alert
 from subsentry.model import (
     MONTH,
     Channel,
+    Field,
     Finding,
     Kind,
     Mark,
@@ -30,50 +30,43 @@ from subsentry.model import (
     _,
 )
 from subsentry.model.bounds import MAX_NAME_LENGTH, MAX_PERIOD, MAX_TRIAL_LENGTH, is_plausible
+from subsentry.reports import wording
 from subsentry.text.names import vendor_key
 
 MAIN_WARNING_DAYS = 2
 
 
-def answered(turn: Turn, asked: Terms, text: str) -> Terms | None:
-    """Return the terms so far with the answer added, or None if the text is no answer."""
-    if asked.unclear_start:
-        start = turn.terms_in(text).start or turn.terms_in(f"started {text}").start
-        if start:
-            return replace(asked, start=start, unclear_start=False)
-    said = turn.terms_in(text)
+def answered(turn: Turn, asked: Terms, said: Terms, text: str) -> Terms | None:
+    """Return the terms so far with an answer's added, or None if it has none."""
+    if asked.unclear_start and (start := said.start or turn.terms_in(f"started {text}").start):
+        return replace(asked, start=start, unclear_start=False)
     names = ("length", "start", "day", "price", "period", "term", "notice")
     values = {name: value for name in names if (value := getattr(said, name))}
-    if not values and not said.unclear_day and (asked.service or not said.service):
+    if not values and not said.unclear_day:
         return None
     values |= {"unclear_day": said.unclear_day, "unclear_start": said.unclear_start or asked.unclear_start}
     return replace(asked, service=asked.service or said.service, **values)
 
 
-def add_trials(turn: Turn, reply: Reply, text: str) -> None:
-    trials = _trials_in(turn, text)
-    for terms in trials:
-        add_trial(turn, reply, terms)
-    if others := [name for terms in trials for name in terms.unread if find_service(name)]:
+def add(turn: Turn, reply: Reply, intent: Intent) -> None:
+    if len(intent.entries) > 1 and not any(entry.is_trial for entry in intent.entries):
+        _add_several(turn, reply, [entry.terms for entry in intent.entries])
+        return
+    for entry in intent.entries:
+        (add_trial if entry.is_trial else add_subscription)(turn, reply, entry.terms)
+    if others := [name for entry in intent.entries for name in entry.terms.unread if find_service(name)]:
         reply.say(_("Not saved: {services}. Please send each trial in a message of its own.", services=others))
 
 
-def _trials_in(turn: Turn, text: str) -> list[Terms]:
-    """Return each trial's terms: usually one, but two for `A 7 days, B 3 days` and `A and B both 7 days`."""
-    if len(items := listed_in(text)) > 1:
-        clauses = [turn.terms_in(item) for item in items]
-        if all(not _trial_question(one) and _is_a_name(one.service or "") for one in clauses):
-            return clauses
-    if re.search(words("both"), text):
-        both = turn.terms_in(re.sub(words("both"), " ", text))
-        if len(names := listed_in(both.service or "")) > 1 and not _trial_question(both):
-            return [replace(both, service=name) for name in names]
-    return [turn.terms_in(text)]
-
-
-def _is_a_name(text: str) -> bool:
-    """Whether the text could be a service's name, unlike `remind me`."""
-    return find_service(text) is not None or not text[:1].islower()
+def _add_several(turn: Turn, reply: Reply, several: Sequence[Terms]) -> None:
+    """Save each with what it has. A row that lacks its date or period says so, and `/review` asks for it."""
+    several = [replace(each, period=each.period or each.length, day=_renewal_of(each, turn.today)) for each in several]
+    references = [_save(turn, reply, Kind.ENTRY, terms) for terms in several]
+    rows = list(filter(None, map(turn.ledger_after(reply).find, references)))
+    undated = next((row for row in rows if not row.renewal.next), None)
+    reply.say(_("Saved."), *(["• ", *describe(row, reply)] for row in rows))
+    if undated:
+        reply.say(_("To be warned, give me its date: “fix {service} next 5 January”.", service=undated.service))
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
@@ -82,7 +75,7 @@ def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
         reply.say(question)
         return
     ends = _end_of(terms, turn.today)
-    row = _save(turn, reply, Kind.TRIAL, replace(terms, day=ends))
+    row = _saved(turn, reply, Kind.TRIAL, replace(terms, day=ends))
     if (ends - turn.today).days <= MAIN_WARNING_DAYS:
         reply.say(_("Saved."))
         if row and row.trial:
@@ -92,6 +85,7 @@ def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
     reply.say(
         _("Saved. I'll warn you on {day}.", day=ends - timedelta(days=MAIN_WARNING_DAYS)),
         _("The {service} trial ends on {day}.", service=row.service if row else terms.service, day=ends),
+        row and row.price and _("Then {cost}.", cost=wording.cost(row, reply.tr)),
         _("Other warnings: {days}.", days=[day for day in days if day > turn.today]),
     )
 
@@ -127,10 +121,12 @@ def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
         reply.question = Question(Command.ADD, asked)
         reply.say(question)
         return
-    assert terms.day
-    check_date(terms.day, turn.today)
-    row = _save(turn, reply, Kind.ENTRY, terms)
+    row = _saved(turn, reply, Kind.ENTRY, terms)
     reply.say(_("Saved."), row and describe(row, reply))
+    if row and not (row.renewal.next and row.period):
+        field = Field.PERIOD if row.renewal.next else Field.NEXT
+        reply.question = Question(Command.FIX, target=Target.of(row, field))
+        reply.say(_what_is_missing(replace(terms, period=row.period)))
 
 
 def _renewal_of(terms: Terms, today: date) -> date | None:
@@ -156,18 +152,29 @@ def check_name(name: str) -> None:
 def _subscription_question(terms: Terms) -> Phrase | None:
     if not terms.service:
         return _("What shall I add? For example: Netflix 15.49 USD monthly, next 5 January")
+    is_enough = sum(map(bool, (terms.price, terms.period, terms.day))) > 1 and (terms.day or not terms.term)
+    return None if is_enough and not (terms.unclear_day and not terms.day) else _what_is_missing(terms)
+
+
+def _what_is_missing(terms: Terms) -> Phrase:
+    if not (terms.period or terms.price or terms.day):
+        return _("What does {service} cost, and how often? For example: 9.99 monthly", service=terms.service)
     if not terms.period:
         return _("How often is {service} billed? For example: monthly", service=terms.service)
-    if not terms.day and terms.term:
+    if terms.term:
         return _("When does the term of {service} end?", service=terms.service)
-    if not terms.day:
-        return _("When does {service} next renew?", service=terms.service)
-    return None
+    return _("When does {service} next renew?", service=terms.service)
 
 
-def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | None:
+def _saved(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | None:
+    reply.subject = _save(turn, reply, kind, terms)
+    return turn.ledger_after(reply).find(reply.subject)
+
+
+def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Reference:
     assert terms.service
     check_name(terms.service)
+    check_date(terms.day or turn.today, turn.today)
     if terms.price and not is_plausible(terms.price):
         raise Refusal(_("“{text}” is not an amount such as 12.99.", text=terms.price))
     known = find_service(terms.service)
@@ -193,4 +200,4 @@ def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Subscription | 
     reference = Reference(digest, digest, finding.catalogue_id or vendor_key(finding.service))
     reply.typed.append((source, raw))
     turn.decide(reply, Verb.ADD, Target(reference))
-    return turn.ledger_after(reply).find(reference)
+    return reference

@@ -2,21 +2,22 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from subsentry.bot.commands.decisions import UNDO_HINT
 from subsentry.bot.commands.entries import check_date, check_name
 from subsentry.bot.intents import Command
-from subsentry.bot.memory import Question, Target
-from subsentry.bot.messages.views import describe
+from subsentry.bot.memory import Press, Question, Target
+from subsentry.bot.messages.views import BACK, describe
 from subsentry.bot.parsing.options import currency_code
-from subsentry.bot.parsing.phrasebook import words
+from subsentry.bot.parsing.parts import Parts
+from subsentry.bot.parsing.words import words
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.model import Field, Fix, Money, Period, Refusal, Subscription, Verb, _
 from subsentry.model.bounds import is_plausible
-from subsentry.text.amounts import find_amounts, parse_number
+from subsentry.text.amounts import find_amounts
 from subsentry.text.durations import find_lengths, find_periods
 
 LABELS = {
@@ -27,6 +28,8 @@ LABELS = {
     Field.NEXT: _("Next renewal"),
     Field.NOTICE: _("Notice period"),
     Field.TERM: _("Term"),
+    Field.CATEGORY: _("Category"),
+    Field.NOTE: _("Note"),
 }
 QUESTIONS = {
     Field.NAME: _("What should it be called?"),
@@ -36,57 +39,78 @@ QUESTIONS = {
     Field.NEXT: _("When does it next renew? For example: 5 January"),
     Field.NOTICE: _("How long is the notice period? For example: 3 months"),
     Field.TERM: _("How long is the contract's term? For example: 12 months"),
+    Field.CATEGORY: _("What is it for? For example: work"),
+    Field.NOTE: _("What shall I note?"),
 }
+USUAL = (Field.PRICE, Field.PERIOD, Field.NEXT, Field.NAME)
+TEXTS = (Field.NAME, Field.CATEGORY, Field.NOTE)
+
+Value = str | Money | Period | date | None
 
 
 def fix(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
-    text = unicodedata.normalize("NFKC", target.value).strip()
-    field = target.field or _field_of(turn, text)
-    if field is None:
+    if target.field is None:
         _offer_fixes(reply, row)
-        return
-    value = _value(turn, row, field, text)
-    if value is None:
-        reply.question = Question(Command.FIX, target=replace(target, field=field, value=""))
-        reply.say([reply.bold(row.name), " — ", QUESTIONS[field]])
-        return
-    turn.decide(reply, Verb.FIX, replace(target, row=row.reference), Fix(field, value or None))
-    after = turn.ledger_after(reply).find(row.reference) or row
-    deadline = field is Field.NOTICE and after.notice and not after.needs_notice and after.renewal.cancel_by
-    reply.say(_("Saved."), describe(after, reply), deadline and _("Cancel by {day}.", day=deadline), UNDO_HINT)
-    if field is Field.TERM and not after.in_term:
+    elif (value := _value(turn, row, target.field, target.value)) is not None:
+        save(turn, reply, row, [Fix(target.field, value or None)])
+    else:
+        reply.question = Question(Command.FIX, target=Target.of(row, target.field))
+        reply.say([reply.bold(row.name), " — ", QUESTIONS[target.field]])
+
+
+def is_a_value(turn: Turn, target: Target, parts: Parts) -> bool:
+    """Whether a message gives the value that was asked for, and so is no remark on something else."""
+    row = turn.ledger.find(target.row) if target.row else None
+    if row is None or target.field is None:
+        return False
+    if target.field in TEXTS:
+        return target.field is Field.NOTE or not parts.cues.of("mood")
+    is_about_another = parts.mentions or (parts.terms.price and target.field is not Field.PRICE)
+    is_a_code = target.field is Field.CURRENCY and " " not in parts.text
+    return not is_about_another and (
+        is_a_code or (target.field is not Field.CURRENCY and _value(turn, row, target.field, parts.text) is not None)
+    )
+
+
+def save(turn: Turn, reply: Reply, row: Subscription, changes: Sequence[Fix]) -> None:
+    for each in changes:
+        if isinstance(each.value, date):
+            check_date(each.value, turn.today)
+        elif isinstance(each.value, Money | Period) and not is_plausible(each.value):
+            raise Refusal(_("“{text}” is not an amount such as 12.99.", text=each.value))
+        turn.decide(reply, Verb.FIX, Target.of(row), each)
+    after, fields = turn.ledger_after(reply).find(row.reference) or row, [each.field for each in changes]
+    deadline = Field.NOTICE in fields and after.notice and not after.needs_notice and after.renewal.cancel_by
+    texts = [[LABELS[each.field], ": ", each.value] for each in changes if each.field in (Field.CATEGORY, Field.NOTE)]
+    reply.say(_("Saved."), describe(after, reply), deadline and _("Cancel by {day}.", day=deadline), *texts)
+    if Field.TERM in fields and not after.in_term:
         reply.question = Question(Command.FIX, target=Target.of(after, Field.NEXT))
         reply.say(_("When does the term of {service} end?", service=after.service))
 
 
-def _field_of(turn: Turn, text: str) -> Field | None:
-    """Infer the field from the value, as in `fix Netflix 12.99`, when only one can be meant."""
-    terms = turn.terms_in(text)
-    said = {
-        Field.PRICE: terms.price or re.fullmatch(r"\d+[.,]\d\d", text),
-        Field.NEXT: terms.day,
-        Field.PERIOD: terms.period,
-    }
-    fields = [field for field, value in said.items() if value]
-    return fields[0] if len(fields) == 1 and not terms.service else None
-
-
 def _offer_fixes(reply: Reply, row: Subscription) -> None:
-    fixes = [reply.button(label, Command.FIX, Target.of(row, field)) for field, label in LABELS.items()]
+    usual = [reply.button(LABELS[field], Command.FIX, Target.of(row, field)) for field in USUAL]
+    others = reply.button(_("Something else"), Press.MORE_FIXES, Target.of(row))
     ignore = reply.button(_("Not a subscription"), Command.IGNORE, Target.of(row))
     reply.say(
         _("What is wrong with {service}?", service=row.name),
         _("You can also type it: “fix {service} price 12.99”.", service=row.service),
-        buttons=[fixes[:3], fixes[3:5], fixes[5:], [ignore]],
+        buttons=[usual[:2], usual[2:], [others, ignore]],
     )
 
 
-def _value(turn: Turn, row: Subscription, field: Field, text: str) -> str | Money | Period | date | None:
+def more(turn: Turn, reply: Reply, target: Target) -> None:
+    others = [reply.button(LABELS[f], Command.FIX, replace(target, field=f)) for f in LABELS if f not in USUAL]
+    reply.say(buttons=[others[:3], others[3:], [reply.button(BACK, Press.BACK, Target(keyboard=turn.keyboard))]])
+    reply.in_place = True
+
+
+def _value(turn: Turn, row: Subscription, field: Field, text: str) -> Value:
     """Read a field's new value. Return None if the text gives none, and "" if it takes a notice period away."""
-    if not text:
+    if not (text := unicodedata.normalize("NFKC", text).strip()):
         return None
     match field:
-        case Field.NAME:
+        case Field.NAME | Field.CATEGORY | Field.NOTE:
             check_name(text)
             return " ".join(text.split())
         case Field.CURRENCY:
@@ -95,9 +119,7 @@ def _value(turn: Turn, row: Subscription, field: Field, text: str) -> str | Mone
             price = _price(turn, row, text)
             return price and replace(price, assumed=False)
         case Field.NEXT:
-            if day := turn.terms_in(text).day:
-                check_date(day, turn.today)
-            return day
+            return turn.terms_in(text).day
         case Field.NOTICE if re.fullmatch(words("nothing"), text.lower()):
             return ""
     found = (find_periods(text) if field is Field.PERIOD else []) or find_lengths(text)
@@ -108,8 +130,5 @@ def _price(turn: Turn, row: Subscription, text: str) -> Money | None:
     """Read a price. A bare number or sign is in the currency that the row already has."""
     currency = row.price.currency if row.price else turn.settings.home_currency
     found = find_amounts(text, replace(turn.locale(text), home_currency=currency, signs={}))
-    number = parse_number(text)
-    price = found[0].value if found else Money(number, currency) if number is not None and currency else None
-    if price and not is_plausible(price):
-        raise Refusal(_("“{text}” is not an amount such as 12.99.", text=text))
-    return price
+    number = turn.terms_in(text).number
+    return found[0].value if found else Money(number, currency) if number is not None and currency else None

@@ -1,8 +1,8 @@
 """Commands about the bot itself: the welcome, help, settings, status, and how to connect mail."""
 
+from subsentry.bot.commands.settings import check_time, timezone
 from subsentry.bot.intents import Command
-from subsentry.bot.memory import Press, Question, Target
-from subsentry.bot.parsing.options import OPTIONS, changed, option_named
+from subsentry.bot.memory import Press, Question
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.i18n.translator import LANGUAGES, translator_for
@@ -30,23 +30,12 @@ MENU = {
 }
 PHRASES = (
     EXAMPLE,
+    _("iCloud 2.99 a month, renews on the 5th"),
+    _("Netflix is 17.99 now"),
     _("cancelled Netflix"),
-    _("keep Netflix"),
-    _("ignore Netflix"),
-    _("why Netflix"),
-    _("add Netflix 15.49 USD monthly, next 5 January"),
-    _("fix Netflix price 12.99"),
-    _("merge X and Y"),
-    _("split X"),
+    _("what renews in March?"),
+    _("how do I cancel Netflix?"),
 )
-LIKELY_ZONES = {
-    "en": ("America/New_York", "America/Los_Angeles", "Europe/London"),
-    "zh": ("Asia/Shanghai", "Asia/Taipei", "Asia/Singapore"),
-    "ja": ("Asia/Tokyo",),
-    "de": ("Europe/Berlin", "Europe/Vienna", "Europe/Zurich"),
-    "fr": ("Europe/Paris", "Europe/Brussels", "America/Toronto"),
-    "es": ("Europe/Madrid", "America/Mexico_City", "America/Bogota"),
-}
 MAX_UNREAD = 5
 
 
@@ -67,7 +56,8 @@ def start(turn: Turn, reply: Reply) -> None:
 def show_help(turn: Turn, reply: Reply) -> None:
     reply.say(reply.bold(MENU[Command.HELP]), *map(reply.code, PHRASES))
     reply.say(_("You can also send a receipt or contract, as a file or as pasted text."))
-    reply.say(*([f"/{command} — ", meaning] for command, meaning in MENU.items() if command is not Command.HELP))
+    for number, (command, meaning) in enumerate(item for item in MENU.items() if item[0] is not Command.HELP):
+        reply.say([f"/{command} — ", meaning], joined=bool(number))
 
 
 def hint(reply: Reply) -> None:
@@ -80,58 +70,9 @@ def other_language(reply: Reply) -> None:
 
 def llm_notice(name: str) -> Phrase:
     return _(
-        "A language model ({name}) helps to read billing mail and pictures, so they are sent to it. "
+        "A language model ({name}) helps to read billing mail, pictures and messages that I cannot place, so they are sent to it. "
         "To stop that: /settings llm off",
         name=name,
-    )
-
-
-def timezone(turn: Turn, reply: Reply, text: str) -> None:
-    if text:
-        change(turn, reply, "timezone", text)
-        return
-    zones = dict.fromkeys((turn.settings.timezone or "UTC", *LIKELY_ZONES[turn.settings.language]))
-    choices = [reply.button(zone.replace("_", " "), Command.TIMEZONE, Target(value=zone)) for zone in zones]
-    reply.question = Question(Command.TIMEZONE)
-    buttons = [row for row in (choices[:2], choices[2:]) if row]
-    reply.say(_("Which time zone are you in? Tap one, or type your city."), buttons=buttons)
-
-
-def language(turn: Turn, reply: Reply, text: str) -> None:
-    if text:
-        change(turn, reply, "language", text)
-        return
-    choices = [reply.button(name, Command.LANGUAGE, Target(value=code)) for code, name in LANGUAGES.items()]
-    reply.say(*(f"/language {code} — {name}" for code, name in LANGUAGES.items()), buttons=[choices[:3], choices[3:]])
-
-
-def settings(turn: Turn, reply: Reply, text: str) -> None:
-    name, _space, value = text.partition(" ")
-    if value:
-        change(turn, reply, name, value)
-        return
-    options = {name: option_named(name)} if name else OPTIONS
-    reply.heading(_("Settings"))
-    for key, option in options.items():
-        reply.say([reply.code(key), " ", reply.bold(option.shown(turn.settings, reply.tr))], option.meaning)
-    reply.say(_check_time(turn, reply), _("To change one:"), reply.code("/settings currency EUR"))
-
-
-def change(turn: Turn, reply: Reply, name: str, value: str) -> None:
-    reply.settings = changed(turn.profile.settings, name, value)
-    reply.tr = translator_for(reply.settings.language)
-    option = option_named(name)
-    shown = [option.meaning, ": ", reply.bold(option.shown(reply.settings, reply.tr))]
-    reply.say(_("Saved."), _check_time(turn, reply) if name.lower() in ("timezone", "hour") else shown)
-
-
-def _check_time(turn: Turn, reply: Reply) -> object:
-    """Say when the check really runs, which on a stack with one daily rule is not the user's own hour."""
-    own = reply.settings if reply.settings and reply.settings.timezone else turn.settings
-    hour = (reply.settings or own).check_hour
-    time = f"{own.local(turn.daily_check_at):%H:%M}" if turn.daily_check_at else f"{hour:02}:00"
-    return _(
-        "I check every day at {time} ({zone}), and write only when something is due.", time=time, zone=own.timezone
     )
 
 
@@ -144,7 +85,7 @@ def status(turn: Turn, reply: Reply) -> None:
         _("Last forwarded mail: {when}", when=profile.last_mail or never),
         _("Tracked: {count}", count=sum(row.running for row in turn.ledger.rows)),
         turn.ledger.unsure and _("Open questions: {count}. See /review.", count=len(turn.ledger.unsure)),
-        _check_time(turn, reply),
+        check_time(turn, reply),
     )
     unread = [source for source in turn.ledger.sources if not (source.findings or source.dismissed)]
     unread.sort(key=lambda source: source.first_seen)

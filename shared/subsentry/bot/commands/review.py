@@ -1,21 +1,18 @@
 """`/review`: going through the unsure mail, and taking the user's answers about it."""
 
-import re
 from dataclasses import replace
 
-from subsentry.bot.commands import entries
-from subsentry.bot.commands.decisions import UNDO_HINT
+from subsentry.bot.commands import entries, walk
 from subsentry.bot.intents import Command, Terms
 from subsentry.bot.memory import Answer, Target
 from subsentry.bot.messages.questions import answer_button, ask_about, terms_of
 from subsentry.bot.messages.views import describe
-from subsentry.bot.parsing.phrasebook import words
+from subsentry.bot.parsing.cues import Do
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.ledger.doubts import Unsure
 from subsentry.model import Kind, Refusal, Verb, _
 from subsentry.text.names import vendor_key
-from subsentry.text.spelling import lowered
 
 ALL = "all"
 
@@ -31,7 +28,7 @@ def review(turn: Turn, reply: Reply, text: str) -> None:
         for item in items if text else items[:1]:
             ask_about(reply, item)
     else:
-        reply.say(_("Nothing needs your answer."))
+        walk.next_row(turn, reply, "")
 
 
 def pressed(turn: Turn, reply: Reply, target: Target) -> None:
@@ -73,7 +70,6 @@ def _take(turn: Turn, reply: Reply, item: Unsure, said: str) -> None:
                 _("Understood. I won't ask about such mail from {service} again.", service=item.guess.service)
                 if item.source.sender
                 else _("Nothing was saved."),
-                UNDO_HINT,
             )
         case Answer.OTHER:
             choices = {Answer.TRIAL: _("Free trial"), Answer.PLAN: _("Paid plan")}
@@ -86,16 +82,17 @@ def _take(turn: Turn, reply: Reply, item: Unsure, said: str) -> None:
 def _accept(turn: Turn, reply: Reply, item: Unsure) -> None:
     turn.decide(reply, Verb.ACCEPT, Target(item.reference))
     rows = [row for row in turn.ledger_after(reply).rows if any(s.id == item.source.id for s in row.sources)]
-    reply.say(_("Saved."), *(describe(row, reply) for row in rows), UNDO_HINT)
+    reply.say(_("Saved."), *(describe(row, reply) for row in rows))
 
 
 def _enter(turn: Turn, reply: Reply, item: Unsure, said: str) -> None:
     """Save the user's own account of the mail as a typed entry, which asks for whatever it lacks."""
     is_choice = said in (Answer.TRIAL, Answer.PLAN)
-    names_a_trial = bool(re.search(words("trial"), lowered(said)))
-    is_trial = names_a_trial or (item.guess.kind is Kind.TRIAL and not is_choice and not turn.terms_in(said).period)
+    parts = turn.context(said).stated(said)
+    names_a_trial = parts.has(Do.TRIAL)
+    is_trial = names_a_trial or (item.guess.kind is Kind.TRIAL and not is_choice and not parts.terms.period)
     known: Terms = terms_of(item, Command.TRIAL if is_trial else Command.ADD)
     if is_choice and not is_trial:
         known = replace(known, price=None, period=None) if item.source.doubt else known
-    terms = entries.answered(turn, known, said) or known
+    terms = entries.answered(turn, known, parts.terms, said) or known
     (entries.add_trial if is_trial else entries.add_subscription)(turn, reply, terms)

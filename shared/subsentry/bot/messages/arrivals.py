@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Target
 from subsentry.bot.messages.questions import ask_about
-from subsentry.bot.messages.views import describe
+from subsentry.bot.messages.views import describe, review_button, totals
 from subsentry.bot.messages.warnings import Warnings
 from subsentry.bot.reply import Reply
 from subsentry.ledger.build import Ledger
 from subsentry.ledger.doubts import Unsure
-from subsentry.model import Kind, Phrase, Source, State, Statement, Subscription, _, _n
+from subsentry.model import Kind, Phrase, Source, State, Statement, Status, Subscription, _, _n
 from subsentry.reports.bank import findings_of_the_bank, news_of_the_bank
+from subsentry.reports.priorities import by_priority
 from subsentry.reports.summary import Summary
 from subsentry.reports.wording import what_it_says
 
-MAX_LISTED = 30
+FIRST_THINGS = 3
 MAX_ON_A_RECEIPT = 5
 MAX_PROBLEMS = 10
 MAX_QUESTIONS = 3
@@ -34,9 +35,7 @@ def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], prob
             _n("Read {n} document.", "Read {n} documents.", len(read)),
             _("Subscriptions in them: {count}", count=len(rows)),
         )
-        for row in rows[:MAX_LISTED]:
-            reply.say(["• ", *describe(row, reply)], joined=True)
-        reply.say(_("/list shows them all, and /report makes the workbook."))
+        _overview(reply, ledger, rows)
     elif read and rows:
         for row in rows:
             finding = next(item.finding for item in ledger.evidence_for(row) if item.source.id == read[0].id)
@@ -45,10 +44,24 @@ def answer_to_forward(reply: Reply, ledger: Ledger, read: Sequence[Source], prob
         reply.say(_why_nothing(read[0], reply))
     if problems:
         reply.say(*(["⚠️ ", problem] for problem in problems[:MAX_PROBLEMS]))
-    _ask_about_lapsed(reply, ledger, rows, read)
+    if len(rows) <= MAX_ON_A_RECEIPT:  # With more, the review asks.
+        _ask_about_lapsed(reply, ledger, rows, read)
     for item in unsure:
         ask_about(reply, item)
     return unsure
+
+
+def _overview(reply: Reply, ledger: Ledger, rows: Sequence[Subscription]) -> None:
+    """Give the yearly total and the few rows that most need the user, with the way into a review of them all."""
+    reply.say(*totals(ledger, reply)[1:], joined=True)
+    first = by_priority(row for row in rows if row.listed and not row.is_bill)[:FIRST_THINGS]
+    if first:
+        reply.heading(_("Look at these first"))
+    for row in first:
+        why = row.reasons[0] if row.reasons and row.status is not Status.KEEP else None
+        reply.say(["• ", *describe(row, reply), why and ". ", why], joined=True)
+    buttons = [[review_button(reply)]] if first else []
+    reply.say(_("/list shows them all, and /report makes the workbook."), buttons=buttons)
 
 
 def _to_ask_about(ledger: Ledger, read: Sequence[Source]) -> list[Unsure]:
@@ -66,9 +79,11 @@ def answer_to_statements(reply: Reply, ledger: Ledger, statements: Sequence[Stat
         _("Read a statement from {first} to {last}.", first=first, last=last),
         *findings_of_the_bank(ledger.listed, ledger.seen_once),
         *news[:MAX_PROBLEMS],
+        *totals(ledger, reply)[1:2],
     )
     reply.say(
-        _("I keep only the payments that may be for a plan or a bill, and not the file. /statements removes them.")
+        _("I keep only the payments that may be for a plan or a bill, and not the file. /statements removes them."),
+        buttons=[[review_button(reply)]] if ledger.listed else (),
     )
 
 
@@ -84,7 +99,9 @@ def summary_of_report(reply: Reply, summary: Summary) -> None:
     if summary.alerts:
         reply.say(*map(reply.bold, summary.alerts))
     for section in summary.sections:
-        reply.say(reply.bold(section.heading), *(f"• {name} — {text}" for name, text in section.items))
+        reply.heading(section.heading)
+        for name, text in section.items:
+            reply.say(f"• {name} — {text}", joined=True)
     reply.say(*summary.notes)
 
 

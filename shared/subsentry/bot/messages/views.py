@@ -1,24 +1,25 @@
 """Answers that only show things: the list, the trials, the upcoming bills, and the evidence for a row."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
+from subsentry.bot.intents import Intent
 from subsentry.bot.memory import Press, Target
 from subsentry.bot.parsing.options import whole_number
-from subsentry.bot.reply import Reply
+from subsentry.bot.reply import Action, Reply
 from subsentry.bot.turn import Turn
-from subsentry.catalogue.rates import convert
 from subsentry.ledger.alerts import RENEWAL_DAYS
+from subsentry.ledger.build import Ledger
 from subsentry.ledger.grouping.evidence import Evidence
-from subsentry.model import MONTH, Money, Phrase, State, Status, Subscription, Table, _, _n
+from subsentry.model import MONTH, Button, Phrase, State, Status, Subscription, Table, _, _n
 from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
+from subsentry.reports.priorities import paid_plans
 
 DEFAULT_DAYS = 45
-BAR_WIDTH = 10
-MAX_EVIDENCE = 6
+BACK = _("‹ Back")
+MAX_EVIDENCE = 4
 MAX_QUOTED = 2
 QUOTED = ("price", "period", "next_date", "term", "notice")
 ICONS = {Status.WASTE: "🔴", Status.REVIEW: "🟡", Status.KEEP: "🟢", Status.LAPSED: "⚪"}
@@ -54,52 +55,44 @@ def trials(turn: Turn, reply: Reply) -> None:
         reply.say(["• ", reply.bold(row.name), " — ", reply.tr(notes)], joined=True)
 
 
-def listing(turn: Turn, reply: Reply) -> None:
-    rows = turn.ledger.listed
+def listing(turn: Turn, reply: Reply, intent: Intent) -> None:
+    """List every row under the totals, with a picture; or only those with the period that was asked about."""
+    period = intent.terms and intent.terms.period
+    rows = [row for row in turn.ledger.listed if not period or row.period == period]
     if not rows:
-        reply.say(NOTHING_YET)
+        reply.say(_("None.") if turn.ledger.listed else NOTHING_YET)
         return
     reply.heading(_("Subscriptions"))
-    for row in rows:
-        reply.say([f"{_badge(row)[0]} ", *describe(row, reply)], joined=True)
-    meanings = dict(map(_badge, rows))
-    reply.say("  ".join(f"{icon} {reply.tr(meaning)}" for icon, meaning in meanings.items()))
-    _totals(turn, reply, [row for row in rows if row.state is State.ACTIVE])
+    if not period:
+        monthly = any(row.cycle == MONTH and not row.kept for row in paid_plans(rows))
+        mute = [reply.button(_("Keep all monthly"), Press.KEEP_MONTHLY)] if monthly else []
+        legend = "  ".join(f"{icon} {reply.tr(meaning)}" for icon, meaning in dict(map(_badge, rows)).items())
+        reply.say(*totals(turn.ledger, reply), legend, buttons=[[review_button(reply), *mute]], joined=True)
+        reply.action = Action.CHART
+    for number, row in enumerate(sorted(rows, key=lambda row: row.state is not State.TRIAL and not row.needs_notice)):
+        is_urgent = row.state is State.TRIAL or row.needs_notice
+        reply.say([f"{_badge(row)[0]} ", *describe(row, reply)], joined=bool(number or period), pinned=is_urgent)
+
+
+def review_button(reply: Reply) -> Button:
+    return reply.button(_("Review them"), Press.WALK, Target(value="all"))
+
+
+def totals(ledger: Ledger, reply: Reply) -> list[Phrase]:
+    plans = paid_plans(ledger.rows)
+    costs, home = [row.yearly_cost for row in plans if row.yearly_cost], ledger.settings.home_currency
+    lines = [
+        _("A month: {total}", total=wording.total([cost.times(Decimal(1) / 12) for cost in costs], home, reply.tr)),
+        _("A year: {total}", total=wording.total(costs, home, reply.tr)),
+    ]
+    left_out = _("Not counted, for lack of a price or period: {count}", count=len(plans) - len(costs))
+    return (lines if costs else []) + ([left_out] if len(plans) > len(costs) else [])
 
 
 def _badge(row: Subscription) -> tuple[str, Phrase]:
-    if row.kept:
+    if row.kept or row.wanted:
         return "✅", _("Confirmed by you")
     return ("⏳", _("Free trial")) if row.state is State.TRIAL else (ICONS[row.status], wording.STATUSES[row.status])
-
-
-def _totals(turn: Turn, reply: Reply, active: Sequence[Subscription]) -> None:
-    costs = [(row, cost) for row in active if (cost := row.yearly_cost)]
-    if not costs:
-        return
-    home, tr = turn.settings.home_currency, reply.tr
-    monthly = any(row.cycle == MONTH and not row.kept for row in active)
-    left_out = len(active) - len(costs)
-    reply.say(
-        _("A month: {total}", total=wording.total([cost.times(Decimal(1) / 12) for _row, cost in costs], home, tr)),
-        _("A year: {total}", total=wording.total([cost for _row, cost in costs], home, tr)),
-        left_out and _("Not counted, for lack of a price or period: {count}", count=left_out),
-        buttons=[[reply.button(_("Keep all monthly"), Press.KEEP_MONTHLY)]] if monthly else (),
-    )
-    _bars(reply, costs)
-
-
-def _bars(reply: Reply, costs: Sequence[tuple[Subscription, Money]]) -> None:
-    """Draw each category's share of the yearly cost. Rates only size the bars; no converted amount is shown."""
-    one_currency = len({cost.currency for _row, cost in costs}) == 1
-    shares: dict[Phrase, Decimal] = defaultdict(Decimal)
-    for row, cost in costs:
-        if comparable := cost if one_currency else convert(cost, "EUR"):
-            shares[wording.category(row) or _("Other")] += comparable.amount
-    if len(shares) > 1 and (whole := sum(shares.values())):
-        ranked = sorted(shares.items(), key=lambda pair: -pair[1])
-        bars = [(max(1, round(BAR_WIDTH * amount / whole)), amount / whole, name) for name, amount in ranked]
-        reply.say(*([reply.code(f"{'█' * size:░<{BAR_WIDTH}} {share:>4.0%}"), " ", name] for size, share, name in bars))
 
 
 def upcoming_bills(turn: Turn, reply: Reply, text: str) -> None:
@@ -135,10 +128,11 @@ def _urgent(turn: Turn, reply: Reply, running: Sequence[Subscription]) -> None:
     for row in rows:
         way = way_for(row, turn.settings, tr)
         cells.append([row.name, tr(row.price or "?"), wording.next_charge(row, tr), f"[{tr(way.label)}]({way.url})"])
-        lines += [["• ", *describe(row, reply)], reply.link(way.label, way.url)]
-    reply.say(*lines, not (rows or deadlines) and _("None."), joined=True, table=Table(header, cells) if rows else None)
+        lines.append(["• ", *describe(row, reply), " · ", reply.link(way.label, way.url)])
     for row in deadlines:
-        reply.say(["• ", reply.bold(row.name), " — ", wording.notice_deadline(row)])
+        reply.say(["• ", reply.bold(row.name), " — ", wording.notice_deadline(row)], joined=True, pinned=True)
+    table = Table(header, cells) if rows else None
+    reply.say(*lines, not (rows or deadlines) and _("None."), joined=True, table=table, pinned=True)
 
 
 def _billed(reply: Reply, rows: Sequence[Subscription]) -> None:
@@ -157,7 +151,7 @@ def _billed(reply: Reply, rows: Sequence[Subscription]) -> None:
 def why(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     reasons = [reason for reason in row.reasons if reason != row.renewal.why]
     status = [f"{ICONS[row.status]} ", wording.STATUSES[row.status]]
-    reply.say(describe(row, reply), row.running and row.renewal.why, row.listed and status, *reasons)
+    reply.say(describe(row, reply), row.running and row.renewal.why, row.listed and status, *reasons, row.note)
     evidence = turn.ledger.evidence_for(row)
     # The document that gives the date comes first, though a contract is older than all its bills.
     ranked = sorted(evidence, key=lambda item: item.source.id == row.source.id)[::-1]

@@ -16,6 +16,7 @@ from subsentry.reports.drafts import Purpose, draft_for
 
 RENEWAL_TOPICS = (Topic.RENEWAL, Topic.BILL, Topic.DEADLINE)
 MAX_IN_FULL = 2
+MAX_ROW_BUTTONS = 6
 CANCELLED, KEEP, SNOOZE, HOW = _("Cancelled"), _("Keep"), _("Snooze"), _("How to cancel")
 
 
@@ -25,40 +26,46 @@ class Warnings:
     def __init__(self, reply: Reply, settings: Settings, today: date) -> None:
         self.reply, self.settings, self.today = reply, settings, today
         self.carried: dict[Block, Alert] = {}
-        self._several = False
+        self._several = self._is_long = False
 
     def write(self, alerts: Sequence[Alert]) -> None:
         self._several = len(alerts) > 1
         trials = [alert for alert in alerts if alert.topic is Topic.TRIAL]
         renewals = [alert for alert in alerts if alert.topic in RENEWAL_TOPICS]
-        is_long = len(trials + renewals) > MAX_IN_FULL
-        routine = [alert for alert in renewals if alert.is_routine and is_long]
+        silent = [alert for alert in alerts if alert.topic in (Topic.LAPSED, Topic.QUIET)]
+        self._is_long = len(trials + renewals) > MAX_IN_FULL or len(alerts) > len(trials + renewals) > 1
+        routine = [alert for alert in renewals if alert.is_routine and self._is_long]
         self._section(_("Free Trial Alert"), "⚠️", trials, self._trial)
         self._section(_("Renewal Alert"), "🔔", [alert for alert in renewals if alert not in routine], self._renewal)
-        self._routine(sorted(routine, key=lambda alert: alert.day))
         for alert in alerts:
-            if alert.topic not in (Topic.TRIAL, *RENEWAL_TOPICS):
+            if not (alert.unsure or alert in (*trials, *renewals, *silent)):
                 self.carried[self._question(alert)] = alert
+        self._routine(sorted(routine, key=lambda alert: alert.day))
+        if silent:
+            self.carried |= zip(self.ask_if_still_paying([a.row for a in silent if a.row]), silent, strict=True)
+        self.carried |= {ask_about(self.reply, alert.unsure): alert for alert in alerts if alert.unsure}
 
     def _routine(self, alerts: Sequence[Alert]) -> None:
-        """Write routine renewals a line each, under their total."""
-        reply, rows = self.reply, [(alert, alert.row) for alert in alerts if alert.row]
-        if rows:
-            total = wording.total((row.price for _alert, row in rows if row.price), None, reply.tr)
-            reply.heading(_("Regular renewals: {total}", total=total or _("amount unknown")), "🔔")
+        """Write routine renewals a line each, under their total. Each has a button if there is room."""
+        reply, tr, rows = self.reply, self.reply.tr, [(alert, alert.row) for alert in alerts if alert.row]
+        if not rows:
+            return
+        has_room = sum(len(row) for block in reply.blocks for row in block.buttons) + len(rows) <= MAX_ROW_BUTTONS
+        total = wording.total((row.price for _alert, row in rows if row.price), None, tr)
+        reply.heading(_("Regular renewals: {total}", total=total or _("amount unknown")), "🔔")
         for alert, row in rows:
-            link = reply.link(_("cancel"), way_for(row, self.settings, reply.tr).url)
+            link = reply.link(_("cancel"), way_for(row, self.settings, tr).url)
             line = [
-                "• ",
-                reply.bold(row.name),
-                " — ",
-                reply.tr([wording.cost(row, reply.tr), wording.next_charge(row, reply.tr)]),
+                *self._about(row.name, tr([wording.cost(row, tr), wording.next_charge(row, tr)]), "• "),
                 " · ",
                 link,
             ]
-            self.carried[
-                reply.say(line, buttons=[[reply.button(row.name, Press.OPEN, Target.of(row))]], joined=True)
-            ] = alert
+            if has_room:
+                buttons = [[reply.button(row.name, Press.OPEN, Target.of(row))]]
+            else:
+                until = Target(value=alerts[-1].day.isoformat())
+                buttons = [[reply.button(_("Cancel or keep one…"), Press.PICK, until)]] * (alert is alerts[0])
+            self.carried[reply.say(line, buttons=buttons, joined=True)] = alert
 
     def _section(self, title: Phrase, icon: str, alerts: Sequence[Alert], item: Callable[[Alert], Block]) -> None:
         if alerts:
@@ -122,19 +129,19 @@ class Warnings:
         return wording.missed_notice(row) or [_("Cancel by {day}.", day=row.renewal.cancel_by)]
 
     def _item(self, row: Subscription, text: Phrase, *details: object) -> Block:
-        way = way_for(row, self.settings, self.reply.tr)
-        return self.reply.say(
-            self._about(row.name, text, "• "),
-            " ".join(self.reply.tr(detail) for detail in details if detail),
-            self.reply.link(way.label, way.url),
-            buttons=[
-                [self._button("✅", CANCELLED, Command.CANCELLED, row), self._button("👍", KEEP, Command.KEEP, row)],
-                [self._button("⏰", SNOOZE, Command.SNOOZE, row), self._button("❓", HOW, Command.CANCEL, row)],
-            ],
-            joined=True,
-        )
+        reply, way = self.reply, way_for(row, self.settings, self.reply.tr)
+        about, said = self._about(row.name, text, "• "), " ".join(reply.tr(detail) for detail in details if detail)
+        if self._is_long:
+            line = [*about, said and f" {said}", " ", reply.link(way.label, way.url)]
+            buttons = [[reply.button(row.name, Press.OPEN, Target.of(row))]]
+            return reply.say(line, buttons=buttons, joined=True, pinned=True)
+        buttons = [
+            [self._button("✅", CANCELLED, Command.CANCELLED, row), self._button("👍", KEEP, Command.KEEP, row)],
+            [self._button("⏰", SNOOZE, Command.SNOOZE, row), self._button("❓", HOW, Command.CANCEL, row)],
+        ]
+        return reply.say(about, said, reply.link(way.label, way.url), buttons=buttons, joined=True, pinned=True)
 
-    def _about(self, name: str, text: Phrase, bullet: str = "❔ ") -> list[Span | Phrase | str]:
+    def _about(self, name: str, text: Phrase | str, bullet: str = "❔ ") -> list[Span | Phrase | str]:
         return [bullet, self.reply.bold(name), " — ", text]
 
     def _button(self, icon: str, label: Phrase, verb: Command | Press, row: Subscription) -> Button:
@@ -147,21 +154,21 @@ class Warnings:
         if alert.topic is Topic.SILENCE:
             text = _("No mail has reached me since {day}. Is forwarding still on? See /address.", day=alert.day)
             return self.reply.say(["📭 ", text])
-        if alert.unsure:
-            return ask_about(self.reply, alert.unsure)
         assert alert.row
-        ask = {
-            Topic.LAPSED: self._still_paying,
-            Topic.QUIET: self._still_paying,
-            Topic.RECHARGE: self._recharge,
-            Topic.CANCELLATION: self._confirm,
-        }
+        ask = {Topic.RECHARGE: self._recharge, Topic.CANCELLATION: self._confirm}
         return ask[alert.topic](alert.row) if alert.topic in ask else ask_for_plan(self.reply, alert.row)
 
-    def ask_if_still_paying(self, rows: Sequence[Subscription]) -> None:
-        self._several = len(rows) > 1
-        for row in rows:
-            self._still_paying(row)
+    def ask_if_still_paying(self, rows: Sequence[Subscription]) -> list[Block]:
+        """Ask about one row with its own buttons. Several get a line each, and one button that goes through them."""
+        if len(rows) < 2:
+            return list(map(self._still_paying, rows))
+        reply = self.reply
+        reply.heading(_("Still paying?"), "❔")
+        button = [[reply.button(_("Review them"), Press.WALK)]]
+        return [
+            reply.say(self._about(row.name, _silence_of(row), "• "), buttons=button * (row is rows[0]), joined=True)
+            for row in rows
+        ]
 
     def _still_paying(self, row: Subscription) -> Block:
         text = _("no receipt since {day}. Still paying?", day=row.last_evidence)
@@ -182,6 +189,7 @@ class Warnings:
             _("Did you resubscribe? If not, here is a refund request to send:"),
             self.reply.code(draft.body.strip()),
             buttons=[[yes, self._button("❓", HOW, Command.CANCEL, row)]],
+            pinned=True,
         )
 
     def _confirm(self, row: Subscription) -> Block:
@@ -189,6 +197,12 @@ class Warnings:
         yes = self._button("✅", CANCELLED, Command.CANCELLED, row)
         no = self._button("✖️", _("No"), Press.RESUBSCRIBED, row)
         return self.reply.say(self._about(row.name, text), _("Until you do, I keep warning."), buttons=[[yes, no]])
+
+
+def _silence_of(row: Subscription) -> Phrase:
+    if row.running:
+        return _("no receipt since {day}. I keep warning.", day=row.last_evidence)
+    return _("no receipt since {day}. To be warned, say “keep {service}”.", day=row.last_evidence, service=row.service)
 
 
 def _change(row: Subscription) -> Phrase | None:

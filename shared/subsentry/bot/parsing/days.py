@@ -3,11 +3,13 @@
 import re
 from datetime import date, timedelta
 
-from subsentry.bot.parsing.phrasebook import phrasebooks, words
 from subsentry.bot.parsing.scanner import Scanner
+from subsentry.bot.parsing.words import EDGE, LATIN, word_lists, words
 from subsentry.model import MONTH
 from subsentry.text.dates import find_dates, find_ranges
+from subsentry.text.found import Found
 from subsentry.text.locale import Locale
+from subsentry.text.months import month_number, month_words
 from subsentry.text.spelling import any_of, meanings
 from subsentry.text.written_dates import calendar_day, written_dates
 
@@ -33,12 +35,12 @@ def take_dates(scanner: Scanner) -> None:
         scanner.days.append(both.value[1])
         scanner.take(both.start, both.end)
     # The keyword `trial:` does not switch the language, so a month may be named in any.
-    for language in dict.fromkeys((locale.language, *phrasebooks())):
+    for language in dict.fromkeys((locale.language, *word_lists())):
         for found in written_dates(scanner.text, language):
             written = scanner.text[found.start : found.end]
             span = (found.start, found.end)
             span = scanner.widened(*span) if scanner.marked("weekday", *span) else span
-            is_start = scanner.marked("start", *span)
+            is_start = scanner.is_a_start(*span)
             reader = Locale(language, today=locale.today, day_first=locale.day_first)
             day = next((each.value for each in find_dates(written, reader, ahead=not is_start)), None)
             if is_start and day and not found.value.year and locale.today and (day - locale.today).days > 31:
@@ -47,15 +49,42 @@ def take_dates(scanner: Scanner) -> None:
 
 
 def take_days_of_month(scanner: Scanner) -> None:
-    """Consume days such as `12号` and `月底`, in this month or the next or the last."""
-    pattern = rf"(?<!\d)(?<![一二三四五六七八九十]月)(\d\d?){words('day_of_month')}|{words('month_end')}"
-    for match in scanner.find(pattern):
+    """Consume days such as `the 12th`, `am 12.`, `12号` and `月底`, in this month or the next or the last."""
+    lead, ending, not_a_count = words("day_before"), words("day_after"), rf"(?![\d%]|[.,]\d| ?{words('unit')})"
+    plain = rf"(?<!\d)(?<!\d[.,])(?<![一二三四五六七八九十]月)(\d\d?)(?:{ending}|日?(?<=月\d日)|日(?<=月\d\d日)){not_a_count}"
+    led = rf"{lead} (\d\d?)(?:{ending})?{not_a_count}"
+    for match in scanner.find(rf"{led}|{plain.replace(ending, ending + '(?<![.])')}|{words('month_end')}"):
         span, today = match.span(), scanner.locale.today
         months = [ahead for key, ahead in MONTHS.items() if scanner.marked(key, *span)]
-        is_start = scanner.marked("start", *scanner.widened(*span))
-        number = int(match[1] or 31)
+        if scanner.marked("monthly", *span):
+            scanner.periods.append(MONTH)
+        if today and (named := _named_month(scanner)):
+            months = [(named.value - today.month) % 12]
+            scanner.take(named.start, named.end)
+        is_start = scanner.marked("start", *scanner.widened(*span)) or scanner.marked("start", *span)
+        number = int(match[1] or match[2] or 31)
         day = _day_of_month(number, today, next(iter(months), None), is_start) if today and 1 <= number <= 31 else None
-        scanner.note(day, is_start, *(span if is_start else scanner.widened(*span)))
+        scanner.note(day, is_start, *(span if is_start else scanner.widened(*span)), is_end=not is_start)
+
+
+def _named_month(scanner: Scanner) -> Found[int] | None:
+    """Find a month that stands with no day. One that is also a word, such as `may`, needs a word before it."""
+    for match in scanner.find(rf"{EDGE}(?:(in|im|en|until|bis|hasta|of) )?({LATIN}{{3,}})|(\d\d?)月(?!\d)"):
+        number = month_number(match[2], scanner.locale.language) if match[2] else int(match[3])
+        is_plain = match[1] or match[3] or (match[2] in month_words(["en"]) and len(match[2]) > len("march"))
+        if number and number <= 12 and is_plain:
+            return Found(number, *(match.span(2) if match[2] else match.span()))
+    return None
+
+
+def take_months(scanner: Scanner) -> None:
+    """Consume a month with no day, which is too vague to save but may be asked about."""
+    if named := _named_month(scanner):
+        scanner.month = named.value
+        before = scanner.text[: named.start]
+        scanner.note(
+            None, bool(re.search(f"{words('start_before')} (?:\\w+ )?$", before.lower())), named.start, named.end
+        )
 
 
 def _day_of_month(number: int, today: date, months_ahead: int | None, is_start: bool) -> date:
@@ -89,7 +118,7 @@ def take_named_days(scanner: Scanner) -> None:
             is_past = week == -1 or scanner.marked("last", *span)
             is_next = week == 1 or scanner.marked("following", *span)
             around = scanner.widened(*span) if is_past or is_next else span
-            is_start = scanner.marked("start", *around)
+            is_start = scanner.is_a_start(*around)
             is_end = not is_start and scanner.marked("end", *around)
             if not (is_start or is_end or is_past or is_next) and scanner.is_in_name(*span):
                 continue

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 
-from subsentry.bot.parsing.phrasebook import words
+from subsentry.bot.parsing.words import words
 from subsentry.model import Money, Period
+from subsentry.text.durations import find_lengths
 from subsentry.text.locale import Locale
 from subsentry.text.spelling import lowered
 
@@ -29,6 +30,8 @@ class Scanner:
     notices: list[Period] = field(default_factory=list)
     bare_days: list[date] = field(default_factory=list)
     """Those of `days` that no word calls an end."""
+    month: int | None = None
+    """A month that is named with no day."""
 
     def take(self, start: int, end: int) -> None:
         self.text = self.text[:start] + TAKEN * (end - start) + self.text[end:]
@@ -44,6 +47,13 @@ class Scanner:
         if match:
             self.take(*match.span())
         return bool(match)
+
+    def is_a_start(self, start: int, end: int) -> bool:
+        """Whether a day is called a start, beside it or earlier in its clause: `started a trial of X on Monday`."""
+        earlier = f"{words('start_before')}[^,.;]* {words('link')} $"
+        is_an_end = _markers("end")[0].search(lowered(self.text), 0, start)
+        is_far = not is_an_end and re.search(earlier, lowered(self.text[:start]))
+        return self.marked("start", start, end) or bool(is_far and (self.lengths or find_lengths(self.text)))
 
     def is_in_name(self, start: int, end: int) -> bool:
         """Whether the span is a name's capitalised word, before anything read: `USA Today`, `Weekly Planner`."""

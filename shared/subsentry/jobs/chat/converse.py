@@ -7,21 +7,23 @@ from datetime import UTC, datetime, timedelta
 from subsentry.bot.commands import guide
 from subsentry.bot.conversation import answer, answer_press
 from subsentry.bot.intents import Command
-from subsentry.bot.memory import Question
-from subsentry.bot.parsing.parser import understand
+from subsentry.bot.memory import Press, Question, Subject
+from subsentry.bot.parsing.parser import slash_command
 from subsentry.bot.reply import Action, Reply
 from subsentry.bot.turn import Turn
 from subsentry.i18n.translator import LANGUAGES, translator_for
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.chat.actions import run_action
+from subsentry.jobs.paging import turn_page
 from subsentry.jobs.ports import Blocked
 from subsentry.jobs.send import apologise, close_question, open_question, send, target_of, tell_of_llm
-from subsentry.model import Profile, TryAgain, Update, _
+from subsentry.model import Profile, Reference, TryAgain, Update, _
 from subsentry.storage.account import Account
 from subsentry.storage.claims import REMEMBERED, once
 from subsentry.storage.records import encode
 
 LEASE = timedelta(seconds=40)
+SUBJECT_LIFE = timedelta(minutes=30)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,7 @@ class Opening:
 
     at: datetime
     question: Question | None = None
+    subject: Reference | None = None
 
 
 def handle(app: App, update: Update, report: Callable[[Exception], None]) -> None:
@@ -57,7 +60,7 @@ def handle(app: App, update: Update, report: Callable[[Exception], None]) -> Non
 
 def _account_for(app: App, update: Update) -> Account | None:
     account = app.users.find("chat", update.chat)
-    intent = None if update.press or not update.text.startswith("/") else understand(update.text)
+    intent = None if update.press else slash_command(update.text)
     if intent is None or intent.command is not Command.START:
         return account
     account = account or _join(app, update, intent.argument)
@@ -85,8 +88,13 @@ def respond(app: App, account: Account, update: Update) -> None:
         return
     if update.upload:
         run_action(app, account, Task(update.id, account.user, Action.READ, upload=update.upload))
-        return
+    elif update.press and update.text.startswith(f"{Press.PAGE}:"):
+        turn_page(app, account, update)
+    else:
+        _converse(app, account, update)
 
+
+def _converse(app: App, account: Account, update: Update) -> None:
     first_start = update.text.startswith("/start") and account.profile.settings.timezone is None
     app_language = update.language if first_start and account.settings.language == "en" else None
     turn = _turn(app, account, update, app_language)
@@ -96,21 +104,23 @@ def respond(app: App, account: Account, update: Update) -> None:
     else:
         reply, language = answer(turn, update.text)
     if reply.decisions or reply.question != turn.question:
-        opening = encode(Opening(turn.now, turn.question))
+        opening = encode(Opening(turn.now, turn.question, turn.subject))
         account.store.put(account.partition, f"turn#{turn.id}", opening, turn.now + REMEMBERED)
     _save(account, reply)
-    _send(app, account, reply, language or app_language)
+    if reply.subject:
+        account.store.put(account.partition, "subject", encode(Subject(reply.subject, turn.now)), turn.now + REMEMBERED)
+    _send(app, account, reply, language or app_language, update.message if reply.in_place else None)
     if reply.action is not Action.ERASE:
         tell_of_llm(app, account)
-    if reply.action:
-        text = update.text if reply.action is Action.READ else reply.argument
+    if reply.action and (reply.action is not Action.CHART or app.messenger.is_a_phone):
+        text = update.text if reply.action in (Action.READ, Action.INTERPRET) else reply.argument
         run_action(app, account, Task(update.id, account.user, reply.action, text=text))
     if turn.question and not reply.question:
         close_question(account)
 
 
 def _turn(app: App, account: Account, update: Update, language: str | None) -> Turn:
-    opening = account.get(Opening, f"turn#{update.id}") or Opening(app.now(), open_question(app, account))
+    opening = account.get(Opening, f"turn#{update.id}") or _opening(app, account)
     now, settings = opening.at, account.settings
     return Turn(
         id=update.id,
@@ -121,14 +131,23 @@ def _turn(app: App, account: Account, update: Update, language: str | None) -> T
         load=lambda: (account.sources(), account.decisions(), account.statements()),
         quotes_of=account.quotes,
         daily_check_at=datetime.combine(now.date(), app.daily_check_at, UTC) if app.daily_check_at else None,
+        subject=opening.subject,
+        keyboard=update.keyboard,
+        has_llm=app.llm is not None and settings.use_llm,
     )
 
 
-def _send(app: App, account: Account, reply: Reply, written_in: str | None) -> None:
+def _opening(app: App, account: Account) -> Opening:
+    subject = account.get(Subject, "subject")
+    is_recent = subject and app.now() - subject.at <= SUBJECT_LIFE
+    return Opening(app.now(), open_question(app, account), subject.row if subject and is_recent else None)
+
+
+def _send(app: App, account: Account, reply: Reply, written_in: str | None, replacing: int | None) -> None:
     unsupported = written_in is not None and written_in not in LANGUAGES and not account.profile.told_of_languages
     if unsupported:
         guide.other_language(reply)
-    send(app, account, reply)
+    send(app, account, reply, replacing=replacing)
     if unsupported:
         account.update(lambda profile: replace(profile, told_of_languages=True))
 

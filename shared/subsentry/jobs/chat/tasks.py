@@ -9,10 +9,11 @@ from subsentry.bot.messages.arrivals import summary_of_report
 from subsentry.bot.reply import Action
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.backup import write_export
+from subsentry.jobs.chat.interpret import interpret
 from subsentry.jobs.erase import run_erasure
 from subsentry.jobs.mail.receive import receive
 from subsentry.jobs.ports import Blocked, Rejected
-from subsentry.jobs.report import CALENDAR_NAME, build_report, calendar_for
+from subsentry.jobs.report import CALENDAR_NAME, build_report, calendar_for, chart_for
 from subsentry.jobs.send import apologise, chat_of, new_reply, send, send_files, tell
 from subsentry.model import Channel, TryAgain, _
 from subsentry.reading.sources.items import Item
@@ -52,6 +53,11 @@ def run_task(app: App, task: Task) -> None:
         tell(app, account, _("The statement is removed, with all that came from it."))
     elif task.action is Action.REPORT:
         _report(app, account)
+    elif task.action is Action.CHART:
+        ledger = account.ledger(app.now())
+        _send_chart(app, account, chart_for(ledger), any(row.label for row in ledger.listed))
+    elif task.action is Action.INTERPRET:
+        interpret(app, account, task.text or "")
     elif task.action is Action.EXPORT:
         _export(app, account)
     else:
@@ -76,16 +82,22 @@ def _read(app: App, account: Account, task: Task) -> None:
 
 
 def _report(app: App, account: Account) -> None:
-    report = build_report(account, app.now(), app.source_links(account))
+    report = build_report(account, app.now(), app.source_links(account), is_for_a_phone=app.messenger.is_a_phone)
     confidential = report.contents.label is not None
     if not (confidential and app.confidential_store and (report.workbook or report.contents.unsure)):
         summary_of_report(reply := new_reply(account), report.summary)
         send(app, account, reply)
+    _send_chart(app, account, report.chart, confidential)
     if report.workbook:
         drafts = report.drafts if len(report.drafts) <= MAX_LOOSE_DRAFTS else {"drafts.zip": _zipped(report.drafts)}
         _deliver(app, account, {report.workbook_name: report.workbook, **drafts}, confidential)
     elif confidential and app.confidential_store and report.contents.unsure:
         tell(app, account, _("Open questions: {count}. See /review.", count=len(report.contents.unsure)))
+
+
+def _send_chart(app: App, account: Account, chart: bytes | None, confidential: bool) -> None:
+    if chart and not (confidential and app.confidential_store):
+        app.messenger.send_picture(chat_of(account), chart)
 
 
 def _export(app: App, account: Account) -> None:

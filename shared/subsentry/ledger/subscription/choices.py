@@ -10,7 +10,6 @@ from subsentry.model import Decision, Field, Finding, Kind, Money, Verb
 T = TypeVar("T")
 
 READINGS: dict[Field, Callable[[Finding], Any]] = {
-    Field.NAME: lambda finding: None,
     Field.PRICE: lambda finding: finding.price if finding.kind is not Kind.REFUND else None,
     Field.CURRENCY: lambda finding: finding.price.currency if finding.price else None,
     Field.PERIOD: lambda finding: finding.period,
@@ -47,6 +46,8 @@ class Choices:
         fix = next((d for d in reversed(self.decisions) if d.fix and d.fix.field is field), None)
         if fix is None or fix.row is None:
             return None
+        if field in (Field.NAME, Field.CATEGORY, Field.NOTE):
+            return fix
         evidence, read = self.history.evidence, READINGS[field]
         corrected = next((item for item in evidence if item.source.id == fix.row.latest), None)
         corrected_on = corrected.day if corrected else fix.day

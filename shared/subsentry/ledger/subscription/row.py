@@ -139,13 +139,15 @@ class Row:
             recharge=self.ending.recharge,
             failed_on=self._failed_on(),
             unused_seats=self._unused_seats(),
+            wanted=verdict.verb is Verb.WANT if (verdict := self.choices.last(Verb.WANT, Verb.DROP)) else None,
+            note=self.choices.fixed(Field.NOTE, str),
             kept=keep is not None,
             kept_deadline=keep.deadline if keep else None,
             snoozed_on=snooze.day if snooze else None,
             cancel_url=next((finding.cancel_url for finding in reversed(trusted) if finding.cancel_url), None),
             contact=next((finding.contact for finding in reversed(trusted) if finding.contact), None),
             holder=next((name for name in names if name and "@" not in name), None),
-            category=category,
+            category=self.choices.fixed(Field.CATEGORY, str) or category,
             language=history.newest(lambda finding: finding.language),
         )
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subsentry.bot.intents import Terms
-from subsentry.bot.parsing.terms import read_terms
+from subsentry.bot.parsing.parts import read_terms
 from subsentry.model import MONTH, Period
 from subsentry.text.locale import Locale
 
