@@ -1,4 +1,7 @@
-"""Cut the chart's fonts down to the letters in everyday use. Needs fonttools, and Debian's fonts-dejavu-core and fonts-noto-cjk."""
+"""Cut the chart's fonts down to the letters in everyday use.
+
+It needs fonttools, and Debian's fonts-dejavu-core and fonts-noto-cjk.
+"""
 
 from pathlib import Path
 

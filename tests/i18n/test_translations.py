@@ -5,9 +5,10 @@ from string import Formatter
 import pytest
 
 from subsentry.bot.commands.guide import PHRASES
-from subsentry.bot.parsing.parser import understand
+from subsentry.bot.parsing.parser import Context, understand
 from subsentry.i18n.translator import LOCALES, translator_for
-from tests.evidence import money
+from subsentry.text.locale import Locale
+from tests.evidence import charges, ledger, money
 from tools.translations import TRANSLATED, catalogue_in_source, translated
 
 
@@ -44,9 +45,11 @@ def test_the_compiled_catalogue_is_current(language):
 
 @pytest.mark.parametrize("language", TRANSLATED)
 def test_the_bot_understands_its_own_examples(language):
+    rows = ledger(charges("2026-01-01", service="Netflix"), "2026-01-02").rows
+    context = Context(Locale("en", today=date(2026, 1, 2), home_currency="EUR"), lambda: rows)
     for phrase in PHRASES:
-        english, theirs = understand(str(phrase)), understand(translator_for(language)(phrase))
-        assert (theirs.command, theirs.field) == (english.command, english.field)
+        english, theirs = (understand(translator_for(code)(phrase), context)[0] for code in ("en", language))
+        assert (theirs.command, theirs.span) == (english.command, english.span)
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ def test_an_unclear_sign_names_the_setting_that_settles_it():
         ("RECURRING PAYMENT AUTHORIZED ON 02/14 NETFLIX.COM", "Netflix", None),
         ("カ)ソライロ", "ソライロ", None),
         ("PAWSURE NORTH VANCOUVER BC", "Pawsure", None),
+        ("External Withdrawal - PAWSURE - INS", "Pawsure", None),
         ("SQ *KETTLE CORNER", "Kettle Corner", None),
         ("PRLV SEPA TONWELLE SAS ECH/150226", "Tonwelle", None),
     ],
@@ -115,3 +116,9 @@ def test_a_statement_saved_by_a_spreadsheet_reads_the_same(saved, encoding):
     again = statement(everyday(), **saved).decode().replace("\n", "\r\n").encode(encoding)
     first, second = (import_file(data, "a.csv", Settings()) for data in (statement(everyday()), again))
     assert first.payments == second.payments and len(first.payments) > 100
+
+
+def test_half_width_kana_is_read_in_japan():
+    text = "日付,内容,お支払金額\n" + "".join(f"2026/01/{n:02},JCBﾃﾞﾋﾞｯﾄ ｿﾗｲﾛ ﾄﾞｳｶﾞ {n},990\n" for n in range(1, 29))
+    export = import_file(text.encode("cp932"), "a.csv", Settings(timezone="Asia/Tokyo"))
+    assert payee_of(export.payments[0].texts).name == "ソライロ ドウガ"

@@ -48,7 +48,9 @@ class Neighbours:
         seen = " ".join([*(message.html for message in server.messages(1)), *map(_text_of, server.documents(1))])
         hidden = {"Hushly", "Quietflix", "73.21", profile.address, profile.link_token, self.account.user, *self.ids}
         assert not [secret for secret in hidden - set(typed) if secret in seen]
-        assert (traces_of(self.home, self.account.user), len(server.messages(2))) == self._before
+        own = self.curious.account.user  # Their own records may hold what they typed.
+        traces = {at: held for at, held in traces_of(self.home, self.account.user).items() if own not in str(at)}
+        assert (traces, len(server.messages(2))) == self._before
 
 
 def _text_of(document):

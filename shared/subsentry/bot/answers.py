@@ -34,7 +34,7 @@ def takes_as_answer(turn: Turn, reply: Reply, intent: Intent | None, parts: Part
         if terms:
             (entries.add_trial if question.command is Command.TRIAL else entries.add_subscription)(turn, reply, terms)
         return terms is not None
-    is_free = intent is None or (command is Command.FIX and not intent.argument)
+    is_free = not intent or (command in (Command.FIX, Command.DUE) and not (intent.argument or parts.is_a_question))
     if question.target and is_free and fixes.is_a_value(turn, question.target, parts):
         return do(turn, reply, question.command, replace(question.target, value=parts.text))
     return False

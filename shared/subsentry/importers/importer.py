@@ -12,6 +12,7 @@ from subsentry.model import Settings, _
 from subsentry.reading import limits
 from subsentry.reading.document import Unreadable, refusing_damage
 from subsentry.reading.formats.tables import Line, sheets_in, table_suffix
+from subsentry.text.zones import country_of
 
 NO_KNOWN_TABLE = _(
     "It is neither a list of subscriptions (with columns such as Name, Price and Period) "
@@ -33,21 +34,21 @@ def import_file(data: bytes, name: str, settings: Settings) -> Listing | Export 
     if suffix is None:
         return None
     if suffix != ".txt":
-        if found := _from_table(_sheets(data, suffix), settings, is_text=False):
+        if found := _from_table(_sheets(data, suffix, settings), settings, is_text=False):
             return found
         raise Unreadable(NO_KNOWN_TABLE)
     # Most text files are no tables, and whatever makes one a bad table leaves it a good text.
     try:
-        sheets = _sheets(data, suffix)
+        sheets = _sheets(data, suffix, settings)
     except Unreadable:
         return None
     return _from_table(sheets, settings, is_text=True)
 
 
-def _sheets(data: bytes, suffix: str) -> list[list[Line]]:
+def _sheets(data: bytes, suffix: str, settings: Settings) -> list[list[Line]]:
     sheets: list[list[Line]] = []
     cells = 0
-    for lines in sheets_in(data, suffix):
+    for lines in sheets_in(data, suffix, country_of(settings.timezone)):
         sheets.append([])
         for line in lines:
             limits.check_cells(cells := cells + len(line.cells))

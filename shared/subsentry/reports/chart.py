@@ -130,4 +130,4 @@ def _runs(text: str, size: int) -> list[tuple[str, ImageFont.FreeTypeFont]]:
 
 @cache
 def _font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(str(files(__package__) / "fonts" / name), size)
+    return ImageFont.truetype(str(files(__package__) / "fonts" / name), size, layout_engine=ImageFont.Layout.BASIC)

@@ -48,7 +48,7 @@ def test_an_upgrade_tells_of_the_quiet_plans_once_and_announces_nothing_past(cha
     )
     chat.account.add_marks(Mark(Topic.LAPSED, row.last_evidence, row.reference) for row in chat.rows())
     told = chat.on("2026-03-01").check()
-    assert told.count("Still paying?") == 2 and "PASSED" not in told
+    assert "Still paying?" in told and told.count("I keep warning") == 2 and "PASSED" not in told
     assert [on for on in range(2, 20) if chat.on(f"2026-03-{on:02}").check()] == [10]
 
 
@@ -66,3 +66,9 @@ def test_a_direct_debit_warns_on_the_day_that_its_only_mail_names():
 def test_a_rise_with_no_date_outlasts_one_more_payment_at_the_old_price():
     told = notice("price_change", "2026-02-08", price="12.99", old_price="9.99")
     assert str(only_row([*charges("2025-12-15 2026-01-15 2026-02-15"), told], "2026-03-01").price) == "12.99 USD"
+
+
+@pytest.mark.parametrize(("category", "rows"), [(None, 0), ("utilities", 1)])
+def test_monthly_mail_with_no_sum_is_a_row_only_if_it_is_for_something(category, rows):
+    notices = charges("2025-12-15 2026-01-15 2026-02-15", None, recurring=None, category=category)
+    assert len(ledger(notices, "2026-03-01").rows) == rows

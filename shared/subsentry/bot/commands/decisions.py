@@ -1,7 +1,6 @@
 """What the user decides about a row: cancelled, keep, ignore, snooze, merge, split, undo."""
 
 from dataclasses import replace
-from datetime import date
 
 from subsentry.bot.commands.matching import several_rows
 from subsentry.bot.intents import Command
@@ -38,7 +37,7 @@ def back(turn: Turn, reply: Reply, target: Target) -> None:
 
 
 def pick(turn: Turn, reply: Reply, until: str) -> None:
-    rows = [row for row in turn.ledger.rows if row.next_charge and row.next_charge <= date.fromisoformat(until)]
+    rows = [row for row in turn.ledger.rows if row.next_charge and row.next_charge.isoformat() <= until]
     reply.say(_("Which one do you mean?"))
     for row in rows:
         reply.say(buttons=[[reply.button(row.name, Press.OPEN, Target.of(row))]], joined=True)

@@ -70,7 +70,8 @@ def other_language(reply: Reply) -> None:
 
 def llm_notice(name: str) -> Phrase:
     return _(
-        "A language model ({name}) helps to read billing mail, pictures and messages that I cannot place, so they are sent to it. "
+        "A language model ({name}) helps to read billing mail, pictures and messages that I cannot place, "
+        "so they are sent to it. "
         "To stop that: /settings llm off",
         name=name,
     )

@@ -58,7 +58,7 @@ def _overview(reply: Reply, ledger: Ledger, rows: Sequence[Subscription]) -> Non
     if first:
         reply.heading(_("Look at these first"))
     for row in first:
-        why = row.reasons[0] if row.reasons and row.status is not Status.KEEP else None
+        why = row.reasons[0] if row.reasons and row.status is not Status.KEEP and not row.needs_notice else None
         reply.say(["• ", *describe(row, reply), why and ". ", why], joined=True)
     buttons = [[review_button(reply)]] if first else []
     reply.say(_("/list shows them all, and /report makes the workbook."), buttons=buttons)

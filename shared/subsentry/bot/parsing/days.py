@@ -51,9 +51,11 @@ def take_dates(scanner: Scanner) -> None:
 def take_days_of_month(scanner: Scanner) -> None:
     """Consume days such as `the 12th`, `am 12.`, `12号` and `月底`, in this month or the next or the last."""
     lead, ending, not_a_count = words("day_before"), words("day_after"), rf"(?![\d%]|[.,]\d| ?{words('unit')})"
-    plain = rf"(?<!\d)(?<!\d[.,])(?<![一二三四五六七八九十]月)(\d\d?)(?:{ending}|日?(?<=月\d日)|日(?<=月\d\d日)){not_a_count}"
+    # A German dot makes an ordinal only after its lead.
+    digits = r"(?<!\d)(?<!\d[.,])(?<![一二三四五六七八九十]月)(\d\d?)"
+    plain = rf"{digits}(?:{ending}(?<![.])|日(?<=月\d日)|日(?<=月\d\d日)){not_a_count}"
     led = rf"{lead} (\d\d?)(?:{ending})?{not_a_count}"
-    for match in scanner.find(rf"{led}|{plain.replace(ending, ending + '(?<![.])')}|{words('month_end')}"):
+    for match in scanner.find(f"{led}|{plain}|{words('month_end')}"):
         span, today = match.span(), scanner.locale.today
         months = [ahead for key, ahead in MONTHS.items() if scanner.marked(key, *span)]
         if scanner.marked("monthly", *span):

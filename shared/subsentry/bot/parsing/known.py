@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from subsentry.bot.parsing.cues import is_a_cue
-from subsentry.catalogue.services import Service, find_service, mentioned_in, service
+from subsentry.catalogue.services import Service, find_service, is_ordinary_word, mentioned_in, service
 from subsentry.model import Subscription
 from subsentry.text.names import vendor_key, words_of
 from subsentry.text.spelling import LETTER, lowered
@@ -52,7 +52,7 @@ def _spaced(text: str, rows: Sequence[Subscription]) -> Iterator[Mention]:
                 continue
             if key in keys or (known and known.id in ids):
                 yield Mention(first.start(), last.end(), is_row=True)
-            elif known:
+            elif known and not (name.islower() and is_ordinary_word(name)):
                 yield Mention(first.start(), last.end(), is_row=False)
             elif (len(key) >= MIN_PART_LENGTH and key in starts) or (first is last and _is_slip(key, keys)):
                 yield Mention(first.start(), last.end(), is_row=True, is_whole=False)

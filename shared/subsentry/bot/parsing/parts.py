@@ -122,6 +122,9 @@ def parts_of(text: str, locale: Locale, rows: Sequence[Subscription] = (), *, st
     else:
         runs = runs_in(text, scanner.text, cues)
         name = best_run(text, scanner.text, runs, cues, mentions)
+    if cues.has(Do.TRIAL) and terms.price and not (terms.day or terms.length) and terms.start and locale.today:
+        is_billing = terms.start > locale.today  # "charged $9 a month starting 22 January"
+        terms = replace(terms, start=None, day=terms.start) if is_billing else terms
     service = text[name.start : name.end] if name else None
     terms = replace(terms, service=_respelled(service) if service and not (stated or mentions) else service)
     return Parts(text, terms, cues, mentions, runs, name, bool(terms.day and not scanner.bare_days), scanner.month)

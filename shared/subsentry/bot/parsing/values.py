@@ -1,4 +1,4 @@
-"""Read the prices, periods, lengths and days in a message, wherever they stand. What is unclear is flagged, never guessed."""
+"""Reads the prices, periods, lengths and days in a message. What is unclear is flagged, never guessed."""
 
 import re
 from datetime import date

@@ -255,7 +255,9 @@ class PageReader:
         day = day or self._unlabelled_day(Kind.RENEWAL_NOTICE) or self._paid_until(self._today)
         facts = self._priced(facts, self.prices.coming(self._told(facts)))
         day, notice = self.terms.with_deadline(day, self._today)
-        return replace(facts, next_date=day, notice=notice, term=self._longer_term(facts.period))
+        ends = self.dates.ahead(self._today, Day.TERM_END)
+        term_end = day if day and ends and ends.value == day.value and facts.auto_renews else None
+        return replace(facts, next_date=day, notice=notice, term=self._longer_term(facts.period), term_end=term_end)
 
     def _longer_term(self, period: Quoted[Period] | None) -> Quoted[Period] | None:
         """Return the term if it is longer than the billing period, as for a yearly plan that is paid monthly."""
@@ -333,7 +335,7 @@ class PageReader:
         if kind.value is Kind.PAYMENT_FAILED and (at_stake := self._plan_at_stake()):
             return at_stake
         if kind.value in (Kind.CHARGE, Kind.REFUND, Kind.PAYMENT_FAILED):
-            schedule = facts.next_date or next(iter(self.dates.cycles()), None)
+            schedule = facts.next_date or (facts.period and facts.due) or next(iter(self.dates.cycles()), None)
             return Quoted(True, schedule.words) if schedule else recurrence(self.page, self.prices, facts.period)
         if kind.value is Kind.CANCELLATION and self.page.stating(Topic.ONE_OFF, Place.OPENING):
             return self.page.stating(Topic.SUBSCRIPTION) or Quoted(False, kind.words)

@@ -21,7 +21,7 @@ SHORT_LEGAL_FORM = re.compile(r"^[ァ-ン]{1,2}\)")
 # A card's descriptor ends in a town and its state or country. Two letters may also be a legal form.
 TOWN = re.compile(
     r"(?<=\S) (?i:(?:north|south|east|west|new|san|los|las|st|fort) )?[A-Za-z]{4,} "
-    r"(?!A[BGS]|[BN]V|KG|OY|S[AEL]|CO)(?:[A-Z]{2}|AUS|GBR|NZL)$"
+    r"(?!A[BGS]|[BN]V|KG|OY|S[AEL]|CO)(?:[A-Z]{2}(?:US)?|AUS|GBR|NZL)(?: - .*)?$"
 )
 LEADING_NUMBERS = re.compile(r"^(?:[\W_]|[xX*]*\d[\d/.:*xX-]*(?=\s)|[A-Z]{0,3}\d\d[A-Z]{3}\b)+")
 DOMAIN = re.compile(r"(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|ai|io|tv|co\.uk|de|fr|es|jp)\b")
@@ -40,7 +40,8 @@ class Payee(NamedTuple):
 def payee_of(texts: tuple[str, ...]) -> Payee:
     """Return the first payee that the texts of a line name."""
     via = None
-    for text in map(_without_lead_in, sorted(texts, key=lambda text: bool(PAYMENT_TYPE.fullmatch(text)))):
+    pieces = (piece for text in texts for piece in _without_type(text))
+    for text in map(_without_lead_in, sorted(pieces, key=lambda text: bool(PAYMENT_TYPE.fullmatch(text)))):
         if platform := next((hit for hit in vocabulary("platforms").find(text) if hit.start <= len("APL*")), None):
             via, text = via or platform.key, text[platform.end :]
         text = _seller_in(text, is_first=platform is not None) if via else PROCESSOR.sub("", text)
@@ -49,6 +50,12 @@ def payee_of(texts: tuple[str, ...]) -> Payee:
         if name := _name_in(text):
             return Payee(name, via)
     return Payee("", via)
+
+
+def _without_type(text: str) -> list[str]:
+    """Part a line such as `External Withdrawal - ACME` into the kind of payment and the rest."""
+    kind, _dash, rest = text.partition(" - ")
+    return [rest, kind] if rest and PAYMENT_TYPE.fullmatch(kind) else [text]
 
 
 def _without_lead_in(text: str) -> str:

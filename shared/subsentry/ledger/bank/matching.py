@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cached_property
 
 from subsentry.catalogue.rates import convert
 from subsentry.catalogue.services import find_service
@@ -36,11 +35,11 @@ class Vendor:
         days = {(day, item.order): item for item in charges for day in (item.day, item.finding.due) if day}
         self._charges = [(day, days[day, order]) for day, order in sorted(days)]
 
-    @cached_property
-    def names(self) -> set[str]:
-        # A firm in the catalogue may sell much else under its domain's name.
+    def names_for(self, line: BankLine) -> set[str]:
+        """Return its name; and its domain's, which may be a town's or a large firm's, if the price agrees."""
         own = (item for item in self.evidence[-3:] if not (item.finding.via or item.finding.catalogue_id))
-        brands = {brand_of(item.source.sender) for item in own}
+        is_its_price = not self.prices or any(is_about(price, line) for price in self.prices)
+        brands = {brand_of(item.source.sender) for item in own if is_its_price}
         return {vendor_key(name) for name in (self.latest.service, *brands) if name}
 
     def receipts_before(self, line: BankLine, days: int = MAX_POSTING_DAYS) -> Iterator[Evidence]:
@@ -154,7 +153,7 @@ def _is_named(vendor: Vendor, line: BankLine) -> bool:
     is_unbilled = vendor.evidence[0].kind is Kind.CONTRACT and words_of(vendor.latest.service)[0] in key
     if shares_a_word and (is_unbilled or any(is_exactly(price, line) for price in vendor.prices)):
         return True
-    for name in vendor.names:
+    for name in vendor.names_for(line):
         if not name.isascii():
             if (len(name) > 1 and name in "".join(words)) or (len(key) > 2 and name.startswith(key)):
                 return True

@@ -53,9 +53,15 @@ def _shows_a_subscription(finding: Finding) -> bool:
 
 def _regular_silent(silent: Sequence[Payment], all_payments: int) -> list[Payment]:
     """Return the charges that do not say they recur but are regular, if they are most of what the vendor charged."""
-    silent = [payment for payment in silent if payment.price is None or payment.price.amount > 0]
+    silent = [payment for payment in silent if (payment.price.amount > 0 if payment.price else _is_a_bill(payment))]
     counted = {id(payment) for series in regular_series(silent) for payment in series}
     return [payment for payment in silent if id(payment) in counted] if 2 * len(counted) > all_payments else []
+
+
+def _is_a_bill(payment: Payment) -> bool:
+    """Whether a mail with no sum is for something. A bank's "your statement is ready" comes every month too."""
+    finding = payment.finding
+    return bool(finding.catalogue_id or finding.invoice or finding.due or finding.category not in (None, "finance"))
 
 
 def _with_notices(vendor: str, all_series: Sequence[list[Payment]], notices: Sequence[Evidence]) -> list[History]:

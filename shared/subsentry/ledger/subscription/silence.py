@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from subsentry.ledger.grouping.evidence import MAX_POSTING_DAYS, Evidence
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.subscription.billing import Billing
-from subsentry.model import STORES, Kind, Period
+from subsentry.model import MONTH, STORES, Kind, Period
 
 LAPSE_WITH_NO_PERIOD = Period(13, "M")
 ALWAYS_WRITE = STORES | {"PayPal"}
@@ -64,4 +64,8 @@ def _says_it_renews(item: Evidence) -> bool:
     if item.kind is Kind.TRIAL:
         return not item.typed and bool(finding.price or finding.auto_renews)
     is_notice = item.kind in (Kind.PRICE_CHANGE, Kind.RENEWAL_NOTICE, Kind.CONTRACT)
-    return is_notice or bool(finding.auto_renews or finding.billing_day or finding.signup or finding.next_price)
+    # A well-known monthly plan that writes once, as Spotify does, goes on until it is cancelled.
+    is_known = finding.catalogue_id and finding.recurring and finding.period == MONTH and not finding.via
+    return is_notice or bool(
+        is_known or finding.auto_renews or finding.billing_day or finding.signup or finding.next_price
+    )

@@ -2,12 +2,17 @@
 
 # What Windows, Excel and mail programs save in, for the languages that Subsentry reads. A wider choice misreads more.
 LIKELY = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]
+BY_COUNTRY = {"CN": "gb18030", "HK": "big5hkscs", "JP": "cp932", "KR": "cp949", "TW": "big5hkscs"}
 
 
-def decode(data: bytes) -> str:
-    """Decode a loose text or CSV file. A byte that does not fit becomes U+FFFD."""
+def decode(data: bytes, country: str | None = None) -> str:
+    """Decode a loose text or CSV file. A byte that does not fit becomes U+FFFD.
+
+    A statement has too few words to tell its charset by, and is then taken to be in that of the user's country.
+    """
     # Not charset-normalizer, which misreads some valid UTF-8, and takes the £ of a short list for Japanese.
     from chardet import detect
 
-    found = detect(data, max_bytes=len(data) + 1, include_encodings=LIKELY, compat_names=False)
+    usual = BY_COUNTRY.get(country or "", "cp1252")
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=LIKELY, no_match_encoding=usual, compat_names=False)
     return data.decode(found["encoding"] or "utf-8", "replace")

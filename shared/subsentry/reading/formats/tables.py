@@ -65,12 +65,12 @@ def table_suffix(data: bytes, name: str) -> str | None:
     return next((suffix for suffix in TEXT_SUFFIXES if name.lower().endswith(suffix)), None)
 
 
-def sheets_in(data: bytes, suffix: str) -> Iterator[Iterator[Line]]:
+def sheets_in(data: bytes, suffix: str, country: str | None = None) -> Iterator[Iterator[Line]]:
     """Return each sheet's non-empty lines, read lazily."""
     limits.check_size(len(data))
     if suffix == ".xlsx":
         return _workbook(data)
-    text = COLOUR_CODE.sub("", decode(data)).rstrip("\x1a\0")
+    text = COLOUR_CODE.sub("", decode(data, country)).rstrip("\x1a\0")
     if not text.strip():
         raise Unreadable(_("It is empty."))
     return iter([_json(text) if suffix == ".json" else _delimited(text)])

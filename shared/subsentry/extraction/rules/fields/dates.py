@@ -76,7 +76,7 @@ class Dates:
             if since and timedelta(0) <= c.value - since < MAX_DAYS_TO_PAY and not (renews and c.value == renews.value)
         ]
         told = [c for c in near if any(p.says(Hint.PAYMENT, Hint.PAID) for p in (c.passage, *c.passage.before[:1]))]
-        told = [c for c in told if not c.passage.says(Event.OFFER, Event.RENEWAL)]
+        told = [c for c in told if not (c.passage.says(Event.OFFER) or (c.passage.amounts and c.passage.periods))]
         return self.ahead(since, Day.DUE) or unanimous(told)
 
     def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
