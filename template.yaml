@@ -352,7 +352,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: s3:GetObject
+                Action: [s3:GetObject, s3:DeleteObject]
                 Resource: !Sub "${Bucket.Arn}/inbox/*"
               - Effect: Allow
                 Action: s3:PutObject

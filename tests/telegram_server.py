@@ -18,6 +18,7 @@ METHODS = {
     "getMe": "",
     "getUpdates": "offset limit timeout allowed_updates",
     "setWebhook": "url* max_connections allowed_updates secret_token",
+    "deleteWebhook": "",
     "getWebhookInfo": "",
     "sendMessage": "chat_id* text* parse_mode link_preview_options disable_notification reply_markup",
     "editMessageText": "chat_id* message_id* text* parse_mode link_preview_options reply_markup",
@@ -314,6 +315,10 @@ class TelegramServer:
             "max_connections": max_connections,
             "allowed_updates": list(allowed_updates),
         }
+        return True
+
+    def _delete_webhook(self):
+        self.webhook = None
         return True
 
     def _get_webhook_info(self):

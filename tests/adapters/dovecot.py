@@ -24,6 +24,7 @@ protocols = imap
 ssl = required
 ssl_cert = <{folder}/cert.pem
 ssl_key = <{folder}/key.pem
+auth_mechanisms = plain xoauth2
 auth_failure_delay = 0
 first_valid_uid = 1
 mail_location = maildir:{folder}/mail/%u

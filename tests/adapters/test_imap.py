@@ -3,6 +3,8 @@ import secrets
 from pathlib import Path
 
 import pytest
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
 
 from subsentry.adapters import imap
 from subsentry.jobs.mail.mailbox import poll_mailbox
@@ -113,3 +115,73 @@ def test_the_password_may_come_from_the_keyring_but_never_from_the_url(run, monk
     address = imap.Address.parse("imaps://me%40example.org@mail.example/Bills")
     assert (imap.stored_password(address), address.folder) == ("subsentry/me@example.org@mail.example", "Bills")
     assert "hunter2" not in run("scan", "imaps://me:hunter2@127.0.0.1", status=2).output
+
+
+def test_an_oauth_token_comes_from_the_users_command(run, server, user, box, monkeypatch):
+    put(box, "Alpha")
+    monkeypatch.delenv("SUBSENTRY_IMAP_PASSWORD")
+    assert "refused the token" in run("scan", server.url(user), "--token-command", "echo old", status=1).stderr
+    assert "token command failed" in run("scan", server.url(user), "--token-command", "false", status=1).stderr
+    run("scan", server.url(user), "--token-command", f"echo {dovecot.PASSWORD}")
+    assert services(run) == ["Alpha"]
+
+
+def test_outlook_is_not_asked_for_a_password(run):
+    assert "--token-command" in run("scan", "imaps://me@example.org@outlook.office365.com", status=1).stderr
+
+
+class Gmail(IMAPClient):
+    """Dovecot, with Gmail's labels and its search by whole words."""
+
+    labels = ((), ("\\Sent",), ("\\Draft",), ("\\Sent", "\\Inbox"))
+
+    def has_capability(self, capability):
+        return capability == "X-GM-EXT-1" or super().has_capability(capability)
+
+    def search(self, criteria="ALL", charset=None):
+        return [] if "TEXT" in criteria else super().search(criteria, charset)  # "Monatsrechnung" is no listed word.
+
+    def get_gmail_labels(self, messages):
+        return {uid: self.labels[uid - 1] for uid in messages}
+
+
+def test_gmail_is_screened_here_and_what_the_user_sent_to_others_is_left_out(run, server, user, box, monkeypatch):
+    for name in ("Received", "Sent", "Draft", "Selfie"):
+        put(box, name, text="Ihre Monatsrechnung für das Abo\nGesamtbetrag: 9,99 € monatlich")
+    monkeypatch.setattr("imapclient.IMAPClient", Gmail)
+    run("scan", server.url(user))
+    assert services(run) == ["Received", "Selfie"]
+
+
+class NetEase(IMAPClient):
+    is_named = False
+
+    def id_(self, parameters=None):
+        self.is_named = True
+        return super().id_(parameters)
+
+    def select_folder(self, folder, readonly=False):
+        if not self.is_named:
+            raise IMAPClientError("EXAMINE Unsafe Login")
+        return super().select_folder(folder, readonly)
+
+
+def test_netease_is_told_the_programs_name(run, server, user, box, monkeypatch):
+    put(box, "Alpha")
+    monkeypatch.setattr("imapclient.IMAPClient", NetEase)
+    run("scan", server.url(user))
+    assert services(run) == ["Alpha"]
+
+
+class Yahoo(IMAPClient):
+    def select_folder(self, folder, readonly=False):
+        return super().select_folder(folder, readonly) | {b"EXISTS": 10_000}
+
+
+def test_a_yahoo_folder_at_its_limit_is_named_once(run, server, user, box, monkeypatch):
+    put(box, "Alpha")
+    monkeypatch.setattr("imapclient.IMAPClient", Yahoo)
+    monkeypatch.setattr(imap.mailbox, "YAHOO_HOST", "127.0.0.1")
+    assert "export.imap.mail.yahoo.com" in run("scan", server.url(user), status=1).stderr
+    run("scan", server.url(user))
+    assert services(run) == ["Alpha"]

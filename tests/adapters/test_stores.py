@@ -7,8 +7,10 @@ from moto import mock_aws
 
 from subsentry.adapters.aws.operator import Operator
 from subsentry.adapters.local.folder import Folder
+from subsentry.adapters.local.home import open_home
 from subsentry.adapters.local.sqlite import SqliteStore
 from tests.adapters.aws.stack import NAME, REGION, create_stack
+from tests.evidence import charges
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +87,10 @@ def test_of_many_connections_one_wins_a_claim(tmp_path):
 
     with ThreadPoolExecutor(8) as pool:
         assert sum(pool.map(claim, range(8))) == 1
+
+
+def test_a_source_is_on_the_disk_before_its_record(tmp_path, monkeypatch):
+    account, synced = open_home(tmp_path).owner(), []
+    monkeypatch.setattr("os.fsync", lambda descriptor: synced.append(len(account.sources())))
+    account.add_source(*charges("2026-03-01"), b"raw")
+    assert synced == [0, 0] and len(account.sources()) == 1  # The file, and then its folder.

@@ -92,3 +92,11 @@ def test_serve_logs_the_damaged_key(owner, caplog):
     key = damage(owner, "Acme")
     ServeLoop(owner.bot.app).check_whoever_is_due()
     assert [record.levelname for record in caplog.records if key in record.getMessage()] == ["ERROR"]
+
+
+def test_a_user_whose_profile_is_damaged_can_still_erase_everything(cloud, owner):
+    user = owner.account.user
+    cloud.store.put(f"user#{user}", "profile", "{")
+    owner.say("/delete")
+    assert "erased" in owner.say("yes")
+    assert not list(cloud.store.query(f"user#{user}")) and not list(cloud.bucket.list("users/"))

@@ -38,7 +38,7 @@ class Neighbours:
         self.private.upload("r.eml", receipt(name="Hushly", total="$73.21"))
         for text in ("trial: Quietflix, 2 days", "/address", "/calendar", "/list", "fix Hushly", "/delete"):
             self.private.say(text)
-        self.account = self.private.account
+        self.account, self._own = self.private.account, self.curious.account.user
         self.ids = [source.id for source in self.account.sources()]
         self._before = traces_of(home, self.account.user), len(home.server.messages(2))
 
@@ -48,7 +48,7 @@ class Neighbours:
         seen = " ".join([*(message.html for message in server.messages(1)), *map(_text_of, server.documents(1))])
         hidden = {"Hushly", "Quietflix", "73.21", profile.address, profile.link_token, self.account.user, *self.ids}
         assert not [secret for secret in hidden - set(typed) if secret in seen]
-        own = self.curious.account.user  # Their own records may hold what they typed.
+        own = self._own  # Their own records may hold what they typed.
         traces = {at: held for at, held in traces_of(self.home, self.account.user).items() if own not in str(at)}
         assert (traces, len(server.messages(2))) == self._before
 

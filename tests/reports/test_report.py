@@ -1,13 +1,16 @@
 import email.policy
 from dataclasses import replace
 from decimal import Decimal
+from email import message_from_bytes
 from io import BytesIO
 
 import openpyxl
 import pytest
 
 from subsentry.jobs.report import build_report
-from tests.evidence import charges, finding, noon, notice, source
+from subsentry.model import Settings
+from subsentry.reports.drafts import Purpose, as_mail, draft_for
+from tests.evidence import charges, finding, noon, notice, only_row, source
 
 QUARTER = "2026-01-09 2026-02-09 2026-03-09"
 
@@ -96,3 +99,11 @@ def test_each_draft_asks_for_what_its_row_needs(report):
     assert (mails["refund-again.eml"]["To"], mails["cancel-acme.eml"]["To"]) == ("help@again.example", None)
     assert all(words in mails["renegotiate-gym.eml"].get_content() for words in ("M-77", "31 Mar 2026"))
     assert ("App", "No draft. Cancel it in the store (Apple).") in built.summary.sections[-1].items
+
+
+def test_an_encoded_word_in_a_name_adds_no_header_to_a_draft():
+    row = only_row(
+        charges("2026-01-09 2026-02-09", service="Acme =?utf-8?q?=0D=0ABcc=3Ab=40x=2Eexample?="), "2026-03-01"
+    )
+    raw = as_mail(draft_for(row, Purpose.CANCEL, Settings()), noon("2026-03-01"))
+    assert message_from_bytes(raw)["Bcc"] is None

@@ -1,4 +1,4 @@
-"""`subsentry deploy` and `subsentry doctor`."""
+"""`subsentry deploy`, `doctor` and `remove`."""
 
 import re
 import shlex
@@ -141,3 +141,23 @@ def doctor(context: Context, stack: str, region: str | None, replay: bool) -> No
             healthy = healthy and sound
     if not healthy:
         sys.exit(1)
+
+
+@click.command()
+@click.option("--delete-data", is_flag=True, help="Also erase the table and the bucket. This cannot be undone.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@stack_options
+def remove(stack: str, region: str | None, delete_data: bool, yes: bool) -> None:
+    """Undo a deploy: the webhook, the mail rule, the stack and its secrets. The data is kept.
+
+    \b
+    Example:
+      subsentry remove --region eu-west-1
+    """
+    from subsentry.adapters.aws import removal
+
+    def confirm(question: str) -> bool:
+        return yes or (sys.stdin.isatty() and click.confirm(question))
+
+    with operating(stack, region) as operator:
+        removal.remove(operator, confirm, click.echo, with_data=delete_data)

@@ -33,6 +33,8 @@ def say(context: Context, text: Sequence[str]) -> None:
       subsentry say "any upcoming bills?"
       subsentry say /help
     """
+    if text[0] in ("/delete", "/start"):  # These must work even if the profile is damaged.
+        context.users.mend(None)
     _say(context, " ".join(text))
 
 

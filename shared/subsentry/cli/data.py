@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from subsentry.adapters.local.folder import errors_naming
+from subsentry.adapters.runner import runner
 from subsentry.cli.aws import operating, stack_options
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.jobs import backup
@@ -85,6 +86,7 @@ def reread(context: Context, aws: bool, stack: str, region: str | None) -> None:
             lambda source, cause: warn(source.id[:8] if aws else source.title, cause),
             lambda key: warn(key, _("This damaged record cannot be made again, and was set aside.")),
             second,
+            runner(),
         )
         report_calls(context, second)
         return changed

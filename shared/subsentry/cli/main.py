@@ -29,6 +29,7 @@ COMMANDS = {
     "push": "data:push",
     "deploy": "aws:deploy",
     "doctor": "aws:doctor",
+    "remove": "aws:remove",
 }
 # Here the bot's own replies tell of damage and of erasing.
 BOT_COMMANDS = ("say", "review", "statements", "serve")

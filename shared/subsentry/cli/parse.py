@@ -10,10 +10,12 @@ from typing import Any
 import click
 
 from subsentry.adapters.llm import llm_from_environment
+from subsentry.adapters.runner import runner
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.public_json import finding_json, payment_json, text_or_null
 from subsentry.extraction.llm.ports import LanguageModel, LlmError
-from subsentry.jobs.mail.ingest import Reading, readings_of
+from subsentry.jobs.mail.ingest import Reading
+from subsentry.jobs.mail.runner import read_item
 from subsentry.jobs.mail.second_reader import failure, is_for_the_model, second_reading
 from subsentry.model import Finding, Settings, _
 from subsentry.reading.document import Unreadable
@@ -41,7 +43,7 @@ def parse(context: Context, files: Sequence[Path], as_json: bool, explain: bool)
     llm = llm_from_environment() if settings.use_llm else None
     for item in walk(files):
         try:
-            readings = [] if isinstance(item, Failure) else readings_of(item.data, item.name, settings)
+            readings = [] if isinstance(item, Failure) else read_item(item, settings, runner())
             readings = [_with_model(reading, llm, settings, context) for reading in readings]
             causes = [item.cause] if isinstance(item, Failure) else [p for r in readings for p in r.problems]
         except Unreadable as error:

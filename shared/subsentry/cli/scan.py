@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from subsentry.adapters.local.pool import parallel_map
+from subsentry.adapters.workers import Workers
 from subsentry.cli.context import Context, pass_context, shared_options
 from subsentry.cli.llm import report_calls, start_second_reader
 from subsentry.cli.report import out_option, write_report
@@ -21,21 +21,30 @@ from subsentry.reading.sources.items import Failure, Item
 
 # IMAP brings the whole bot with it, which a scan of files need not wait for.
 if TYPE_CHECKING:
-    from subsentry.adapters.imap import Address
+    from subsentry.adapters.imap import Address, TokenCommand
 
-Login = tuple["Address", str]
+Login = tuple["Address", "str | TokenCommand"]
 
 MIN_BYTES_FOR_PROGRESS = 2_000_000
+
+token_option = click.option(
+    "--token-command",
+    envvar="SUBSENTRY_IMAP_TOKEN_COMMAND",
+    show_envvar=True,
+    metavar="COMMAND",
+    help="Log in to IMAP with the OAuth token that this command prints, as Outlook requires.",
+)
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
 @out_option()
 @click.option("--save-drafts", is_flag=True, help="Also put the drafts in the IMAP account's Drafts folder, once.")
+@token_option
 @shared_options
 @pass_context
-def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool) -> None:
-    """Read mail, contracts and lists, then write the report.
+def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool, token_command: str | None) -> None:
+    """Read mail, contracts, lists and bank statements, then write the report.
 
     PATHS are files, folders, mailboxes, archives and IMAP accounts. Scanning the same mail again adds nothing.
     A file that cannot be read is named, the rest is read, and the exit status is 1.
@@ -49,9 +58,9 @@ def scan(context: Context, paths: Sequence[str], out: Path, save_drafts: bool) -
     urls = [path for path in paths if "://" in path and _is_account(path)]
     if save_drafts and not urls:
         raise click.UsageError("--save-drafts needs an imaps:// account among the paths.")
-    logins = [login_for(context, url) for url in urls]
+    logins = [login_for(context, url, token_command) for url in urls]
     reading = start_scan(context, start_second_reader(context))
-    reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]), parallel_map)
+    reading.take(_with_progress(context, [Path(path) for path in paths if path not in urls]))
     for login in logins:
         _scan_account(reading, login)
     report = finish_scan(context, reading, out)
@@ -87,13 +96,17 @@ def _save_drafts(context: Context, report: Report, login: Login) -> None:
     context.echo(_("New drafts in your Drafts folder: {count}", count=saved))
 
 
-def login_for(context: Context, url: str) -> Login:
+def login_for(context: Context, url: str, token_command: str | None) -> Login:
     from subsentry.adapters import imap
 
     try:
         address = imap.Address.parse(url)
     except imap.MailboxError as error:
         raise click.UsageError(context.tr(error.cause)) from None
+    if token_command:
+        return address, imap.TokenCommand(token_command)
+    if address.takes_only_oauth:
+        context.fail(_("Outlook accepts no password. Pass --token-command, or forward the mail, or scan saved files."))
     password = imap.stored_password(address)
     if password is None and not sys.stdin.isatty():
         context.fail(_("No password for {account}. Set SUBSENTRY_IMAP_PASSWORD.", account=address))
@@ -105,7 +118,7 @@ def start_scan(context: Context, second: SecondReader | None = None) -> Scan:
     def report(failure: Failure) -> None:
         context.echo(_("{name}: {cause}", name=failure.name, cause=failure.cause), err=True, fg="yellow")
 
-    return Scan(context.account, context.now(), report, second)
+    return Scan(context.account, context.now(), report, second, Workers())
 
 
 def finish_scan(context: Context, reading: Scan, out: Path) -> Report:

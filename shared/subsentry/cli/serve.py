@@ -9,10 +9,11 @@ import click
 
 from subsentry.adapters import imap
 from subsentry.adapters.local.home import local_app
+from subsentry.adapters.runner import runner
 from subsentry.adapters.telegram import Telegram, parse_update, telegram_at
 from subsentry.bot.commands.guide import menus
 from subsentry.cli.context import Context, pass_context, shared_options
-from subsentry.cli.scan import login_for
+from subsentry.cli.scan import Login, login_for, token_option
 from subsentry.jobs.faults import describe
 from subsentry.jobs.mail.mailbox import poll_mailbox
 from subsentry.jobs.mail.scan import Scan
@@ -37,9 +38,10 @@ log = logging.getLogger(__name__)
     help="Asked for if it is not set. As an argument, other users of the machine could see it.",
 )
 @click.option("--imap", "url", metavar="URL", help="Also watch this mailbox: imaps://user@host.")
+@token_option
 @shared_options
 @pass_context
-def serve(context: Context, token: str, url: str | None) -> None:
+def serve(context: Context, token: str, url: str | None, token_command: str | None) -> None:
     """Run the bot and the daily check on this machine, with no AWS.
 
     The first run prints a single-use link that makes you the owner. Each user is checked at their own hour.
@@ -51,7 +53,7 @@ def serve(context: Context, token: str, url: str | None) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        Server(context, telegram_at(token), login_for(context, url) if url else None).run(Event())
+        Server(context, telegram_at(token), login_for(context, url, token_command) if url else None).run(Event())
     except Rejected as error:
         context.fail(_("Telegram: {cause}", cause=error))
     except KeyboardInterrupt:
@@ -59,7 +61,7 @@ def serve(context: Context, token: str, url: str | None) -> None:
 
 
 class Server:
-    def __init__(self, context: Context, telegram: Telegram, login: tuple[imap.Address, str] | None) -> None:
+    def __init__(self, context: Context, telegram: Telegram, login: Login | None) -> None:
         self.context, self.telegram, self.login = context, telegram, login
         self._mail_due = 0.0
         self.loop = ServeLoop(local_app(context.users, context.home, telegram, context.now))
@@ -114,7 +116,7 @@ class Server:
                 return
             with imap.connect(*self.login) as mailbox:
                 owner, now = self.context.users.owner(), self.context.now()
-                scan = Scan(owner, now, lambda failure: log.warning("%s was not read.", failure.name))
+                scan = Scan(owner, now, lambda failure: log.warning("%s was not read.", failure.name), run=runner())
                 poll_mailbox(self.loop.app, scan, mailbox)
         except Exception as error:
             cause = error if isinstance(error, imap.MailboxError) else describe(error)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from typing import TYPE_CHECKING
 
 from subsentry.bot.reply import Action
 from subsentry.extraction.llm.ports import LanguageModel
@@ -10,6 +11,9 @@ from subsentry.jobs.ports import Messenger
 from subsentry.model import Source, Upload
 from subsentry.storage.account import Account
 from subsentry.storage.users import Users
+
+if TYPE_CHECKING:
+    from subsentry.jobs.mail.runner import Runner
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,3 +46,5 @@ class App:
     owner_chat: int | None = None
     """A chat that becomes the owner's with a plain `/start`."""
     llm: LanguageModel | None = None
+    runner: "Callable[[], Runner] | None" = None
+    """What reads mail and files. It is made on first use, since most messages need no parser."""

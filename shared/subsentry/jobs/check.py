@@ -10,6 +10,7 @@ from subsentry.jobs.app import App
 from subsentry.jobs.ports import Blocked
 from subsentry.jobs.send import new_reply, send
 from subsentry.ledger.alerts import due_alerts
+from subsentry.ledger.build import Ledger
 from subsentry.model import Block, Profile, Topic
 from subsentry.storage.account import Account
 from subsentry.storage.claims import Claim, lease
@@ -30,9 +31,9 @@ def check(app: App, account: Account) -> int:
     return count
 
 
-def send_alerts(app: App, account: Account, topics: Collection[Topic]) -> int:
+def send_alerts(app: App, account: Account, topics: Collection[Topic], ledger: Ledger | None = None) -> int:
     with user_lease(account, app.now()):
-        ledger = account.ledger(app.now())
+        ledger = ledger or account.ledger(app.now())
         alerts = [alert for alert in due_alerts(ledger, account.marks(), account.profile) if alert.topic in topics]
         reply = new_reply(account)
         warnings = Warnings(reply, ledger.settings, ledger.today)

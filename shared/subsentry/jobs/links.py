@@ -26,7 +26,7 @@ def calendar_at(app: App, token: str) -> bytes | None:
     from subsentry.jobs.report import calendar_for
 
     account = app.users.find("link_token", token)
-    return calendar_for(account.ledger(app.now()), app.now()) if account else None
+    return calendar_for(account.ledger(app.now()), app.now(), is_feed=True) if account else None
 
 
 def source_at(app: App, token: str, source_id: str) -> str | None:

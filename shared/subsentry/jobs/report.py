@@ -62,7 +62,7 @@ def chart_for(ledger: Ledger) -> bytes | None:
     return chart(ledger.listed, ledger.today, ledger.settings.home_currency, translator_for(ledger.settings.language))
 
 
-def calendar_for(ledger: Ledger, now: datetime) -> bytes:
+def calendar_for(ledger: Ledger, now: datetime, *, is_feed: bool = False) -> bytes:
     from subsentry.reports.calendar import calendar  # icalendar is slow to import
 
-    return calendar(ledger.listed, ledger.settings, translator_for(ledger.settings.language), now)
+    return calendar(ledger.listed, ledger.settings, translator_for(ledger.settings.language), now, is_feed=is_feed)

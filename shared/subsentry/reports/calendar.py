@@ -4,15 +4,27 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from icalendar import Alarm, Calendar, Event
+from icalendar import Alarm, Calendar, Event, Timezone
 
 from subsentry.i18n.translator import Translator
 from subsentry.model import Basis, Phrase, Settings, State, Subscription, _
 from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
 
+UTC_ZONE = """BEGIN:VTIMEZONE
+TZID:UTC
+BEGIN:STANDARD
+DTSTART:19700101T000000
+TZOFFSETFROM:+0000
+TZOFFSETTO:+0000
+END:STANDARD
+END:VTIMEZONE"""
 
-def calendar(rows: Sequence[Subscription], settings: Settings, tr: Translator, now: datetime) -> bytes:
+
+def calendar(
+    rows: Sequence[Subscription], settings: Settings, tr: Translator, now: datetime, *, is_feed: bool
+) -> bytes:
+    """Return the calendar. A file's events are private; a feed's are not, since Google would show only "Busy"."""
     feed = Calendar()
     feed.add("prodid", "-//Subsentry//Renewals//EN")
     feed.add("version", "2.0")
@@ -32,10 +44,13 @@ def calendar(rows: Sequence[Subscription], settings: Settings, tr: Translator, n
             event.add("summary", tr(_("{day} (estimate)", day=title) if estimate else title))
             event.add("description", f"{wording.cost(row, tr)}\n{tr(way.steps)}\n{way.url}")
             event.add("transp", "TRANSPARENT")
-            event.add("class", "CONFIDENTIAL" if row.label else "PRIVATE")
+            if not is_feed:
+                event.add("class", "CONFIDENTIAL" if row.label else "PRIVATE")
             if kind != "renewal":
                 event.add_component(_alarm(tr(title)))
             feed.add_component(event)
+    if not feed.subcomponents:  # RFC 5545 requires one.
+        feed.add_component(Timezone.from_ical(UTC_ZONE))
     return bytes(feed.to_ical())
 
 

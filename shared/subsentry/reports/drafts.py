@@ -1,5 +1,6 @@
 """Unsent mails to vendors: a cancellation, a request for better terms, or a request for a refund."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -119,9 +120,10 @@ def as_mail(draft: Draft, now: datetime) -> bytes:
     from email.utils import format_datetime
 
     message = EmailMessage(SMTP)
-    if draft.row.contact and draft.row.contact.isascii() and len(draft.row.contact.split()) == 1:
+    if draft.row.contact and draft.row.contact.isascii() and not re.search(r"\s|=\?", draft.row.contact):
         message["To"] = draft.row.contact
-    message["Subject"] = draft.subject
+    # The library would decode an encoded word, line breaks and all.
+    message["Subject"] = draft.subject.replace("=?", "= ?")
     message["Date"] = format_datetime(now)
     message["X-Unsent"] = "1"  # Mail programs then open it for editing.
     message["X-Subsentry"] = "draft"

@@ -54,6 +54,15 @@ class Users:
         account = self.account(decode(Lookup, text).user) if text else None
         return account if account and getattr(account.profile, kind) == value and not account.profile.leaving else None
 
+    def mend(self, chat: int | None) -> None:
+        """Replace the damaged profile of a chat's user, or of the owner, with one that has the default settings."""
+        text = self.store.get(_lookup("chat", chat) if chat else "owner", "lookup")
+        account = self.account(decode(Lookup, text).user) if text else None
+        damaged = account and self.store.get(account.partition, "profile")
+        if account and damaged and account.opened(Profile, "profile", damaged) is None:
+            self.store.put(account.partition, "damaged#profile", damaged)
+            self.store.swap(account.partition, "profile", damaged, encode(Profile(chat=chat)))
+
     def token(self, account: Account, kind: Token, *, renew: bool = False) -> str:
         """Return the account's token, made on first use. Renewing it revokes the old one."""
         old: str | None = getattr(account.profile, kind)

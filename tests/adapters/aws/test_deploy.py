@@ -3,6 +3,8 @@
 import json
 import re
 import subprocess
+from dataclasses import replace
+from types import SimpleNamespace
 
 import boto3
 import pytest
@@ -145,3 +147,58 @@ def test_a_language_model_is_tried_before_it_is_deployed_and_by_the_doctor(run, 
     assert "us.acme.small-v1:0 answers" in run("doctor", status=1).stdout
     run("deploy", "--llm", "off")
     assert [parameters["LanguageModel"] for parameters in sam] == ["us.acme.small-v1:0", ""]
+
+
+@pytest.mark.parametrize(
+    ("status", "cure"),
+    [
+        ("ROLLBACK_FAILED", "subsentry remove --stack subsentry --region us-east-1"),
+        ("CREATE_FAILED", "subsentry remove"),
+        ("UPDATE_ROLLBACK_FAILED", "continue-update-rollback --stack-name subsentry --region us-east-1"),
+        ("UPDATE_IN_PROGRESS", "Wait"),
+    ],
+)
+def test_each_stuck_state_gets_its_cure_before_anything_changes(run, sam, monkeypatch, status, cure):
+    run("deploy")
+    stuck = replace(operator().deployed(), status=status)
+    monkeypatch.setattr(Operator, "deployed", lambda self: stuck)
+    assert cure in run("deploy", status=1).stderr and cure in run("doctor", status=1).stdout and len(sam) == 1
+
+
+def test_a_verification_that_ses_gave_up_must_be_restarted(run, sam, monkeypatch):
+    run("deploy", "--domain", DOMAIN)
+    monkeypatch.setattr(Operator, "identity", lambda self, domain: {"DkimAttributes": {"Status": "FAILED"}})
+    assert "Restart its verification" in run("doctor", status=1).stdout
+
+
+def test_windows_is_sent_to_wsl(run, sam, monkeypatch):
+    monkeypatch.setattr(deploy, "sys", SimpleNamespace(platform="win32"))
+    assert "WSL" in run("deploy", status=1).stderr
+
+
+@pytest.fixture
+def retaining(monkeypatch):
+    """moto knows only the policy `Retain`, and would delete the table and the bucket with the stack."""
+    monkeypatch.setattr("moto.cloudformation.parsing.ResourceMap.delete", lambda self: None)
+
+
+@pytest.mark.parametrize("flags", [[], ["--delete-data"]])
+def test_remove_undoes_a_deploy_and_keeps_the_data_unless_told(run, sam, telegram, retaining, flags):
+    run("deploy", "--domain", DOMAIN)
+    run("say", "trial: Netflix, 14 days")
+    run("push")
+    stores = {operator().deployed().outputs[name] for name in ("TableName", "BucketName")}
+    assert "--yes" in run("remove", *flags, status=1).stderr and telegram.webhook
+    assert "no stack" in run("remove", "--yes", "--region", "eu-west-1", status=1).stderr
+    run("remove", "--yes", *flags)
+    left = (operator().deployed(), operator().secret("bot-token"), operator().active_rule_set()[0], telegram.webhook)
+    assert left == (None, None, None, None)
+    buckets = [bucket["Name"] for bucket in boto3.client("s3").list_buckets()["Buckets"]]
+    assert stores & {*buckets, *boto3.client("dynamodb").list_tables()["TableNames"]} == (set() if flags else stores)
+
+
+def test_remove_leaves_anothers_rule_set_and_webhook_alone(run, sam, rival, telegram, retaining):
+    run("deploy", "--domain", DOMAIN, "--rule-set", "join")
+    telegram.webhook["url"] = "https://elsewhere.example/telegram"
+    run("remove", "--yes")
+    assert operator().active_rule_set()[0] == "theirs" and telegram.webhook

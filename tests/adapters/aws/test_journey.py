@@ -63,3 +63,9 @@ def test_a_statement_by_mail_makes_a_row_that_links_to_its_line_until_it_is_remo
     owner.say("/statements")
     assert "removed" in owner.press("Remove export.csv")
     assert stack.request("GET", link.removeprefix(f"https://{HOST}"))["statusCode"] == 404
+
+
+def test_a_receipt_reads_the_history_once_and_leaves_nothing_in_the_inbox(stack, address):
+    stack.mail(mail(RECEIPT, date="15 Feb 2026 08:00 +0000"), address)
+    queries = [str(params) for _service, name, params in stack.calls["inbound_mail"] if name == "Query"]
+    assert sum("'source#'" in query for query in queries) == 1 and stack.files("inbox/") == []

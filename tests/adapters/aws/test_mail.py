@@ -43,7 +43,7 @@ def test_an_event_with_no_verdicts_is_read(stack, owner, address):
 
 def test_infected_mail_is_not_opened(stack, owner, address):
     assert "virus" in owner.after(lambda: stack.mail(receipt(), address, virus="FAIL"))
-    assert not [call for call in stack.calls["inbound_mail"] if call[0] == "s3"]
+    assert [call for service, call, _params in stack.calls["inbound_mail"] if service == "s3"] == ["DeleteObject"]
 
 
 def test_the_daily_limit_is_named_once_and_ends_with_the_day(stack, owner, address, monkeypatch):

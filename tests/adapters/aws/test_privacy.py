@@ -10,7 +10,7 @@ from tests.adapters.aws.stack import template
 from tests.jobs.faults import receipt
 
 
-def test_only_the_inbox_and_expiring_claims_outlast_an_erasure(stack, owner, address):
+def test_only_expiring_claims_outlast_an_erasure(stack, owner, address):
     user = owner.account.user
     stack.mail(receipt("14 Feb 2026"), address)
     for text in ("trial: Netflix, 14 days", "/calendar", "/report", "/export"):
@@ -19,7 +19,7 @@ def test_only_the_inbox_and_expiring_claims_outlast_an_erasure(stack, owner, add
     owner.say("/delete")
     assert owner.say("yes") == "Everything is erased."
 
-    assert stack.files("") == ["inbox/mail1"]
+    assert stack.files("") == []
     for item in stack.items():
         assert re.fullmatch(
             rf"lease#{user}|once#(update|task)#{user}#\d+(\.again)?|once#mail#mail1#{user}", item["pk"]["S"]

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from subsentry.adapters import workers
 from subsentry.adapters.local.home import open_home
-from subsentry.adapters.local.pool import parallel_map
 from subsentry.jobs.mail import ingest
 from subsentry.jobs.mail import scan as job
 from subsentry.jobs.mail.ingest import Arrival
@@ -56,23 +56,22 @@ def test_screening_sees_a_word_however_the_markup_cuts_it(at, cut):
 
 
 def test_every_core_stores_what_one_would(users, monkeypatch):
-    monkeypatch.setattr(job, "MAX_BATCH_ITEMS", 4)
+    monkeypatch.setattr(workers, "MAX_BATCH_ITEMS", 4)
     one, every = users.account("one"), users.account("every")
     job.Scan(one, NOW, pytest.fail).take(ITEMS[:40])
-    job.Scan(every, NOW, pytest.fail).take(ITEMS[:40], parallel_map)
+    job.Scan(every, NOW, pytest.fail, run=workers.Workers(2)).take(ITEMS[:40])
     assert one.sources() == every.sources() != []
 
 
-def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account, monkeypatch):
+def test_an_interrupted_scan_keeps_what_it_read_and_the_next_skips_it(account):
     def interrupted():
         yield from ITEMS[:10]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(job, "MAX_BATCH_ITEMS", 4)
     with pytest.raises(KeyboardInterrupt):
         job.Scan(account, NOW, pytest.fail).take(interrupted())
     (second := job.Scan(account, NOW, pytest.fail)).take(ITEMS[:20])
-    assert (second.skipped, len(second.added), len(account.sources())) == (8, 12, 20)
+    assert (second.skipped, len(second.added), len(account.sources())) == (10, 10, 20)
 
 
 @pytest.mark.parametrize(

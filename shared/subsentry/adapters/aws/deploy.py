@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
@@ -71,6 +72,8 @@ class Deployment:
     def run(self, own_zone: str, now: datetime) -> None:
         """Deploy, after checking all that can be checked before anything is changed."""
         operator, folder = self.operator, project_folder()
+        if sys.platform == "win32":
+            raise Problem("Building the layer needs make, cp and rm. On Windows, deploy from WSL.")
         if missing := [name for tool, name in TOOLS.items() if not shutil.which(tool)]:
             raise Problem(f"Not on the PATH: {'; '.join(missing)}.")
         previous = self._previous_parameters()
@@ -100,9 +103,8 @@ class Deployment:
 
     def _previous_parameters(self) -> dict[str, str]:
         deployed = self.operator.deployed()
-        if deployed and deployed.status == "ROLLBACK_COMPLETE":
-            stack = self.operator.stack
-            raise Problem(f"The first deploy failed. Run `sam delete --stack-name {stack}`, then this again.")
+        if deployed and (cure := self.operator.cure_for(deployed)):
+            raise Problem(cure)
         return deployed.parameters if deployed else {}
 
     def _mail_parameters(self, previous: dict[str, str]) -> dict[str, str]:

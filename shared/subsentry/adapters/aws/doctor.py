@@ -38,7 +38,7 @@ class Doctor:
 
     def __init__(self, operator: Operator, deployed: Deployed, now: datetime) -> None:
         self.operator, self.deployed, self.now = operator, deployed, now
-        self._logs = f"`aws logs tail {deployed.outputs['LogGroup']} --since 2d`"
+        self._logs = f"`aws logs tail {deployed.outputs['LogGroup']} --since 2d --region {operator.region}`"
 
     def examine(self) -> Iterator[tuple[str, bool, str]]:
         mail = {"DNS": self._dns, "SES identity": self._identity, "Rule set": self._rule_set}
@@ -63,7 +63,8 @@ class Doctor:
 
     def _stack(self) -> str:
         if self.deployed.status not in HEALTHY:
-            raise Problem(f"It is {self.deployed.status}. See its events in CloudFormation, then `subsentry deploy`.")
+            other = f"It is {self.deployed.status}. See its events in CloudFormation, then `subsentry deploy`."
+            raise Problem(self.operator.cure_for(self.deployed) or other)
         return self.deployed.status
 
     def _dns(self) -> str:
@@ -80,6 +81,9 @@ class Doctor:
             raise Problem(f"SES does not know {domain}. Create the identity in the SES console.")
         if not identity.get("VerifiedForSendingStatus"):
             records = "".join(f"\n{'  '.join(record)}" for record in self.operator.dns_records(domain)[1:])
+            if identity.get("DkimAttributes", {}).get("Status") == "FAILED":
+                cure = "Restart its verification in the SES console, then compare its records with yours, which were"
+                raise Problem(f"SES gave up looking for the records of {domain}. {cure}:{records}")
             raise Problem(f"{domain} is not verified yet. Add these records, and allow 72 hours:{records}")
         return f"{domain} is verified."
 

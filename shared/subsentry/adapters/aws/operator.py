@@ -19,6 +19,8 @@ from subsentry.jobs.ports import Rejected
 from subsentry.model import TryAgain
 from subsentry.storage.users import Users
 
+FAILED_FOR_GOOD = ("CREATE_FAILED", "ROLLBACK_COMPLETE", "ROLLBACK_FAILED", "DELETE_FAILED")
+
 
 class Problem(Exception):
     """Something that the operator must mend. The message says how."""
@@ -77,8 +79,20 @@ class Operator:
         if deployed is None:
             raise Problem(f"There is no stack “{self.stack}” in {self.region}. Run `subsentry deploy`.")
         if not deployed.outputs:
-            raise Problem(f"The stack is {deployed.status}. See its events in CloudFormation, then deploy again.")
+            raise Problem(self.cure_for(deployed) or f"The stack is {deployed.status}. Run `subsentry deploy`.")
         return deployed
+
+    def cure_for(self, deployed: Deployed) -> str | None:
+        """Say what to do about a stack that cannot be deployed as it stands, or return None if it can."""
+        status, where = deployed.status, f"--region {self.region}"
+        if status in FAILED_FOR_GOOD:
+            return f"The stack is {status}. Run `subsentry remove --stack {self.stack} {where}`, then deploy again."
+        if status == "UPDATE_ROLLBACK_FAILED":
+            command = f"aws cloudformation continue-update-rollback --stack-name {self.stack} {where}"
+            return f"The stack is {status}. Mend the cause in its events, run `{command}`, then deploy again."
+        # A stack whose first change set was never run stays in review until it is deployed.
+        is_busy = status.endswith("_IN_PROGRESS") and status != "REVIEW_IN_PROGRESS"
+        return f"The stack is {status}. Wait until that ends." if is_busy else None
 
     def users(self, deployed: Deployed) -> Users:
         store = DynamoStore(self.client("dynamodb"), deployed.outputs["TableName"])

@@ -15,6 +15,7 @@ from subsentry.adapters.aws.dynamodb import DynamoStore
 from subsentry.adapters.aws.s3 import S3Files
 from subsentry.adapters.aws.sqs import send_all
 from subsentry.adapters.llm import llm_from_environment
+from subsentry.adapters.runner import runner
 from subsentry.adapters.telegram import telegram_at
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.links import source_links
@@ -55,6 +56,7 @@ class DeployedStack:
             confidential_store=f"s3://{os.environ['BUCKET_NAME']}",
             owner_chat=int(owner) if owner else None,
             llm=self._llm,
+            runner=runner,
         )
 
     def webhook_secret(self) -> str:

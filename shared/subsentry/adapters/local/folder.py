@@ -11,8 +11,9 @@ UNFINISHED = ".part"
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, *, is_durable: bool = False) -> None:
+        """A durable folder has each file on the disk before `put` returns, so no record can outlive its file."""
+        self.root, self._is_durable = root, is_durable
 
     def get(self, path: str) -> bytes | None:
         try:
@@ -28,7 +29,12 @@ class Folder:
         try:
             with errors_naming(target), os.fdopen(descriptor, "wb") as file:
                 file.write(data)
+                if self._is_durable:
+                    file.flush()
+                    os.fsync(descriptor)
             Path(name).replace(target)
+            if self._is_durable:
+                _sync_folder(target.parent)
         except BaseException:
             Path(name).unlink(missing_ok=True)
             raise
@@ -46,6 +52,15 @@ class Folder:
     def clear(self, folder: str) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.root / folder)
+
+
+def _sync_folder(path: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder.
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager

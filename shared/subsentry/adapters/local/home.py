@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from subsentry.adapters.local.folder import Folder, make_private_folder
 from subsentry.adapters.local.sqlite import SqliteStore
+from subsentry.adapters.runner import runner
 from subsentry.model import Source
 from subsentry.storage.account import Account
 from subsentry.storage.users import Users
@@ -30,7 +31,7 @@ def default_home() -> Path:
 
 def open_home(home: Path, zone: str | None = None) -> Users:
     make_private_folder(home)
-    return Users(SqliteStore(home / DATABASE), Folder(home), zone or machine_zone())
+    return Users(SqliteStore(home / DATABASE), Folder(home, is_durable=True), zone or machine_zone())
 
 
 def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[], datetime]) -> "App":
@@ -43,7 +44,7 @@ def local_app(users: Users, home: Path, messenger: "Messenger", now: Callable[[]
     def links(account: Account) -> Callable[[Source], str]:
         return lambda source: (root / account.file_of(source)).as_uri()
 
-    return App(users, messenger, now, links, llm=llm_from_environment())
+    return App(users, messenger, now, links, llm=llm_from_environment(), runner=runner)
 
 
 def telegram_from_environment() -> "Telegram | None":

@@ -118,6 +118,9 @@ class Telegram:
         fields = {"url": url, "secret_token": secret, "allowed_updates": KINDS}
         self._api.call("setWebhook", {**fields, "max_connections": _MAX_WEBHOOK_CONNECTIONS})
 
+    def delete_webhook(self) -> None:
+        self._api.call("deleteWebhook")
+
     def webhook_info(self) -> dict[str, Any]:
         return dict(self._api.call("getWebhookInfo"))
 

@@ -23,6 +23,8 @@ from subsentry.storage.claims import REMEMBERED, once
 from subsentry.storage.records import encode
 
 LEASE = timedelta(seconds=40)
+# These must work even if the profile is damaged.
+MENDING = (Command.DELETE, Command.START)
 SUBJECT_LIFE = timedelta(minutes=30)
 
 
@@ -59,8 +61,10 @@ def handle(app: App, update: Update, report: Callable[[Exception], None]) -> Non
 
 
 def _account_for(app: App, update: Update) -> Account | None:
-    account = app.users.find("chat", update.chat)
     intent = None if update.press else slash_command(update.text)
+    if intent and intent.command in MENDING:
+        app.users.mend(update.chat)
+    account = app.users.find("chat", update.chat)
     if intent is None or intent.command is not Command.START:
         return account
     account = account or _join(app, update, intent.argument)

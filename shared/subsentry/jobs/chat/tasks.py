@@ -61,9 +61,16 @@ def run_task(app: App, task: Task) -> None:
     elif task.action is Action.EXPORT:
         _export(app, account)
     else:
-        ledger = account.ledger(app.now())
+        _calendar(app, account)
+
+
+def _calendar(app: App, account: Account) -> None:
+    ledger = account.ledger(app.now())
+    if any(row.renewal.next for row in ledger.listed):
         confidential = any(row.label for row in ledger.listed)
         _deliver(app, account, {CALENDAR_NAME: calendar_for(ledger, app.now())}, confidential)
+    else:
+        tell(app, account, _("There are no dates for a calendar yet."))
 
 
 def _read(app: App, account: Account, task: Task) -> None:

@@ -10,7 +10,8 @@ from subsentry.extraction.extractor import Reason
 from subsentry.jobs.app import App
 from subsentry.jobs.check import send_alerts
 from subsentry.jobs.mail.gmail import ForwardingRequest, forwarding_request
-from subsentry.jobs.mail.ingest import Arrival, Reading, readings_of
+from subsentry.jobs.mail.ingest import Arrival, Reading
+from subsentry.jobs.mail.runner import Runner, in_this_process, read_item
 from subsentry.jobs.mail.second_reader import SecondReader, is_for_the_model
 from subsentry.jobs.ports import Blocked, Unreachable
 from subsentry.jobs.send import new_reply, send, tell, tell_of_llm
@@ -31,7 +32,7 @@ def receive(app: App, account: Account, item: Item, channel: Channel, envelope: 
     """Read and store one mail or upload, and answer if it was sent by hand or holds news."""
     arrival = Arrival(channel, app.now(), account.today(app.now()), envelope)
     items = contents(item.name, BytesIO(item.data)) if channel is Channel.UPLOAD else [item]
-    readings, problems = _read(account, items)
+    readings, problems = _read(account, items, app.runner() if app.runner else in_this_process)
     if envelope and readings and (request := forwarding_request(readings[0].document, envelope.recipient)):
         _relay_confirmation(app, account, request, envelope)
         return
@@ -65,7 +66,7 @@ def receive(app: App, account: Account, item: Item, channel: Channel, envelope: 
     if not by_hand:
         news_in(reply, ledger, sources)
     with suppress(Busy):  # A check is running. It, or tomorrow's, asks these too.
-        send_alerts(app, account, IMMEDIATE_TOPICS if by_hand else (*IMMEDIATE_TOPICS, Topic.TRIAL_END))
+        send_alerts(app, account, IMMEDIATE_TOPICS if by_hand else (*IMMEDIATE_TOPICS, Topic.TRIAL_END), ledger)
     send(app, account, reply)
     account.add_marks(map(question_mark, asked))
 
@@ -80,14 +81,14 @@ def _relay_confirmation(app: App, account: Account, request: ForwardingRequest, 
         tell(app, account, asks, request.link, request.code and _("Confirmation code: {code}", code=request.code))
 
 
-def _read(account: Account, items: Iterable[Item | Failure]) -> tuple[list[Reading], list[Phrase]]:
+def _read(account: Account, items: Iterable[Item | Failure], run: Runner) -> tuple[list[Reading], list[Phrase]]:
     readings: list[Reading] = []
     problems: list[Phrase] = []
     for item in items:
         try:
             if isinstance(item, Failure):
                 raise Unreadable(item.cause)
-            readings += readings_of(item.data, item.name, account.settings)
+            readings += read_item(item, account.settings, run)
         except Unreadable as error:
             problems.append(_("I could not read that. {cause}", cause=error.cause))
     return readings, problems

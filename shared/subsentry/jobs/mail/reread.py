@@ -4,10 +4,12 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from subsentry.jobs.mail.ingest import Arrival, readings_of
+from subsentry.jobs.mail.ingest import Arrival
+from subsentry.jobs.mail.runner import Runner, in_this_process, read_item
 from subsentry.jobs.mail.second_reader import SecondReader
 from subsentry.model import Channel, Envelope, Phrase, Source, Verb, _
 from subsentry.reading.document import Unreadable
+from subsentry.reading.sources.items import Item
 from subsentry.storage.account import Account
 
 
@@ -17,6 +19,7 @@ def reread(
     report: Callable[[Source, Phrase], None],
     report_lost: Callable[[str], None],
     second: SecondReader | None = None,
+    run: Runner = in_this_process,
 ) -> int:
     """Reread every source, and return how many changed. One that cannot be read keeps the findings that it had.
 
@@ -25,7 +28,7 @@ def reread(
     changed = 0
     for source in account.sources() + _with_damaged_records(account, now):
         try:
-            changed += source.channel is not Channel.TYPED and _reread(account, source, now, second)
+            changed += source.channel is not Channel.TYPED and _reread(account, source, now, second, run)
         except Unreadable as error:
             if source.findings:
                 report(source, error.cause)
@@ -47,12 +50,12 @@ def _with_damaged_records(account: Account, now: datetime) -> list[Source]:
     ]
 
 
-def _reread(account: Account, source: Source, now: datetime, second: SecondReader | None) -> bool:
+def _reread(account: Account, source: Source, now: datetime, second: SecondReader | None, run: Runner) -> bool:
     raw = account.raw(source)
     if raw is None:
         raise Unreadable(_("There is no such file or folder."))
     arrival, changed = Arrival(source.channel, now, account.today(now), source.envelope), False
-    for reading in readings_of(raw, f"source{source.suffix}", account.settings):
+    for reading in read_item(Item(f"source{source.suffix}", raw), account.settings, run):
         if reading.document.is_picture:
             continue  # Its dates were read as of the day it came, and the user has been asked about them.
         reading = second.read(reading) if second else reading

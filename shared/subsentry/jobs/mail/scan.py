@@ -5,22 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from subsentry.extraction import PARSER_VERSION
 from subsentry.jobs.mail.ingest import Arrival, Reading, readings_of, within_lookback
+from subsentry.jobs.mail.runner import Runner, in_this_process
 from subsentry.jobs.mail.second_reader import SecondReader, is_for_the_model
 from subsentry.model import Channel, Phrase, Settings, Source, Statement, _
 from subsentry.reading.document import Unreadable
 from subsentry.reading.sources.items import Failure, Item
 from subsentry.storage.account import Account
 
-MAX_BATCH_BYTES, MAX_BATCH_ITEMS = 1_000_000, 64
 DIGEST_BYTES = 12
 MAX_UNSAVED_DIGESTS = 2000
-
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-"""A `map` that keeps the order, and may use a process pool."""
 
 
 @dataclass(slots=True)
@@ -53,10 +49,7 @@ class Outcome:
 
 def examine(item: Item, settings: Settings, arrival: Arrival, has_model: bool = False) -> Outcome:
     """Read one item by the rules. What the model is to read too is left for the main process, which counts calls."""
-    try:
-        readings = readings_of(item.data, item.name, settings, quick=True)
-    except Unreadable as error:
-        return Outcome(item.name, problems=[error.cause])
+    readings = readings_of(item.data, item.name, settings, quick=True)
     outcome, start = Outcome(item.name, len(readings)), settings.lookback_start(arrival.day)
     for reading in readings:
         is_recent = (reading.document.date or start) >= start or within_lookback(reading, settings, arrival.day)
@@ -65,12 +58,6 @@ def examine(item: Item, settings: Settings, arrival: Arrival, has_model: bool = 
         else:
             outcome.add(reading, settings, arrival)
     return outcome
-
-
-def _examine_batch(
-    batch: Sequence[tuple[bytes, Item]], examine: Callable[[Item], Outcome]
-) -> list[tuple[bytes, Outcome]]:
-    return [(digest, examine(item)) for digest, item in batch]
 
 
 class Seen:
@@ -107,20 +94,28 @@ class Scan:
     """One scan. It stores each document as it is read, so an interrupted scan keeps them, and the next skips them."""
 
     def __init__(
-        self, account: Account, now: datetime, report: Callable[[Failure], None], second: SecondReader | None = None
+        self,
+        account: Account,
+        now: datetime,
+        report: Callable[[Failure], None],
+        second: SecondReader | None = None,
+        run: Runner = in_this_process,
     ) -> None:
-        self.account, self._report, self.second = account, report, second
+        self.account, self._report, self.second, self._run = account, report, second, run
         self.arrival = Arrival(Channel.SCAN, now, account.today(now))
         self.seen = Seen(account, second.llm.name if second else None)
         self.documents = self.skipped = self.unread = 0
         self.added: set[str] = set()
+        self._digests: dict[int, bytes] = {}
 
-    def take(self, items: Iterable[Item | Failure], mapper: Mapper = map) -> None:
-        one = partial(examine, settings=self.account.settings, arrival=self.arrival, has_model=bool(self.second))
-        work = partial(_examine_batch, examine=one)
+    def take(self, items: Iterable[Item | Failure]) -> None:
+        work = partial(examine, settings=self.account.settings, arrival=self.arrival, has_model=bool(self.second))
         try:
-            for batch in mapper(work, self._batches(items)):
-                for digest, outcome in batch:
+            for item, outcome in self._run(work, self._unseen(items)):
+                digest = self._digests.pop(id(item))
+                if isinstance(outcome, Unreadable):
+                    self.fail(item.name, [outcome.cause])
+                else:
                     self._store(digest, outcome)
         finally:
             self.seen.save()
@@ -133,22 +128,15 @@ class Scan:
     def finish(self) -> None:
         self.account.update(lambda profile: replace(profile, unread_files=self.unread))
 
-    def _batches(self, items: Iterable[Item | Failure]) -> Iterator[list[tuple[bytes, Item]]]:
-        batch: list[tuple[bytes, Item]] = []
-        size = 0
+    def _unseen(self, items: Iterable[Item | Failure]) -> Iterator[Item]:
         for item in items:
             if isinstance(item, Failure):
                 self.fail(item.name, [item.cause])
             elif (digest := hashlib.sha256(item.data).digest()[:DIGEST_BYTES]) in self.seen:
                 self.skipped += 1
             else:
-                batch.append((digest, item))
-                size += len(item.data)
-            if size >= MAX_BATCH_BYTES or len(batch) >= MAX_BATCH_ITEMS:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+                self._digests[id(item)] = digest
+                yield item
 
     def _store(self, digest: bytes, outcome: Outcome) -> None:
         self.documents += outcome.documents

@@ -51,6 +51,8 @@ def deliver(app: App, delivery: Delivery) -> None:
             errors.append(error)
     if errors:
         raise errors[0]
+    # Each recipient now has their own copy, which `/delete` erases. This one would outlive that.
+    app.users.files.delete(INBOX + delivery.message_id)
 
 
 def _account_at(app: App, address: str) -> Account | None:
