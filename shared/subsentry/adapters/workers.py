@@ -44,20 +44,24 @@ class Workers:
         """Yield each item with its result, or with why it has none, in the order that they are done."""
         batches, busy = _batches(items), dict[Any, _Worker]()
         waiting = deque(filter(None, [next(batches, None)]))
+        done: list[tuple[Item, T | Unreadable]] = []
         try:
-            while waiting or busy:
+            while waiting or busy or done:
                 while waiting and len(busy) < self._count:
                     worker = self._next_worker()
                     busy[worker.pipe] = worker
                     worker.start(work, waiting.popleft())
                     waiting.extend(filter(None, [None if waiting else next(batches, None)]))
-                for pipe in wait(list(busy)):
-                    worker = busy[pipe]
-                    yield worker.next_result()
-                    if worker.pipe.closed:
-                        waiting.extend(filter(None, [list(busy.pop(pipe).batch)]))
-                    elif not worker.batch:
-                        self._idle.append(busy.pop(pipe))
+                yield from done  # Only now, so that no worker waits while these are stored.
+                done = []
+                for pipe in wait(list(busy)) if busy else ():
+                    worker = busy.pop(pipe)
+                    batch, results = worker.batch, worker.results()
+                    self._idle.append(worker)
+                    if results is None and len(batch) > 1:
+                        waiting.extend([item] for item in batch)  # One at a time shows which item did it.
+                    else:
+                        done += zip(batch, results or [Unreadable(STOPPED)], strict=True)
         finally:
             for worker in busy.values():
                 worker.stop()
@@ -87,24 +91,23 @@ class _Worker:
         self._process = context.Process(target=_serve, args=(theirs, self.pipe, seconds), daemon=True)
         self._process.start()
         theirs.close()
-        self.batch: deque[Item] = deque()
+        self.batch: list[Item] = []
 
     @property
     def is_alive(self) -> bool:
         return bool(self._process.is_alive())
 
     def start(self, work: Callable[[Item], object], batch: list[Item]) -> None:
-        self.batch = deque(batch)
+        self.batch = batch
         self.pipe.send((work, batch))
 
-    def next_result(self) -> tuple[Item, Any]:
-        item = self.batch.popleft()
+    def results(self) -> list[Any] | None:
+        """Wait for the batch's results. Return None if the worker died."""
         try:
-            result, cause = self.pipe.recv()
+            return [Unreadable(cause) if cause else result for result, cause in self.pipe.recv()]
         except (EOFError, OSError):
             self.stop()
-            result, cause = None, STOPPED
-        return item, Unreadable(cause) if cause else result
+            return None
 
     def stop(self) -> None:
         self._process.kill()
@@ -117,19 +120,22 @@ def _serve(pipe: Connection, parents_end: Connection, seconds: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _limit_memory()
-    # Unhandled, an alarm ends the process even inside native code. Windows has none.
-    alarm = getattr(signal, "alarm", lambda seconds: 0)
     with suppress(EOFError, OSError):
         while True:
             work, batch = pipe.recv()
-            for item in batch:
-                alarm(seconds)
-                try:
-                    answer: tuple[object, Phrase | None] = work(item), None
-                except Unreadable as error:
-                    answer = None, error.cause
-                alarm(0)
-                pipe.send(answer)
+            pipe.send([_attempt(work, item, seconds) for item in batch])
+
+
+def _attempt(work: Callable[[Item], T], item: Item, seconds: int) -> tuple[T | None, Phrase | None]:
+    # Unhandled, an alarm ends the process even inside native code. Windows has none.
+    alarm = getattr(signal, "alarm", lambda seconds: 0)
+    alarm(seconds)
+    try:
+        return work(item), None
+    except Unreadable as error:
+        return None, error.cause
+    finally:
+        alarm(0)
 
 
 def _limit_memory() -> None:

@@ -97,7 +97,7 @@ class Preview:
     head: Document
     """It has at least the mail's own subject."""
     text: str
-    """The subject, and all the words of the body and the attachments, in no layout."""
+    """The subject, and all the words of the body and the attachments, with no white space."""
     lay_out: Callable[[], Document]
 
     @classmethod
@@ -105,4 +105,4 @@ class Preview:
         """Wrap a document that is laid out already."""
         bodies = (document.rows, document.plain_rows, *(attachment.rows for attachment in document.attachments))
         cells = (cell for rows in bodies for row in rows for cell in row)
-        return cls(document, " ".join([document.subject or "", *cells]), lambda: document)
+        return cls(document, "".join(" ".join([document.subject or "", *cells]).split()), lambda: document)

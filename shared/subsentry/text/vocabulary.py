@@ -16,8 +16,9 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 from operator import attrgetter
@@ -56,7 +57,8 @@ class Hit(NamedTuple, Generic[M]):
         return longer and all(any(a <= start and end <= b for a, b in self.parts) for start, end in other.parts)
 
 
-class _Phrase(NamedTuple, Generic[M]):
+@dataclass(frozen=True, slots=True, eq=False)
+class _Phrase(Generic[M]):
     table: str
     key: str
     meaning: M
@@ -64,33 +66,24 @@ class _Phrase(NamedTuple, Generic[M]):
     follows: bool
 
 
-class _Part(NamedTuple):
-    phrase: int
-    position: int
-    starts_word: bool
-    ends_word: bool
+# One spelling of the words between two gaps: the phrase, its place in that, and whether it starts and ends a word.
+_Part = tuple[_Phrase[M], int, bool, bool]
 
 
 class Vocabulary(Generic[M]):
     """Finds any number of phrases in one pass over a text."""
 
     def __init__(self, phrases: Iterable[tuple[M, str]]) -> None:
-        self._phrases: list[_Phrase[M]] = []
-        parts: dict[str, list[_Part]] = defaultdict(list)
-        for number, (meaning, phrase) in enumerate(phrases):
-            table, key = meaning.split(".")
-            pieces = fold(phrase).removeprefix("_").split("…")
-            self._phrases.append(_Phrase(table, key, meaning, len(pieces), phrase.startswith("_")))
-            for position, piece in enumerate(pieces):
-                for spelling in spellings(piece):
-                    part = _Part(number, position, spelling[0] in _SPACED, spelling[-1] in _SPACED)
-                    parts[spelling.strip("*")].append(part)
+        parts: dict[str, list[_Part[M]]] = defaultdict(list)
+        for meaning, phrase in phrases:
+            for spelling, part in _parts_of(meaning, phrase):
+                parts[spelling].append(part)
         self._parts = list(parts.values())
         self._automaton = AhoCorasick(list(parts))
 
     def find(self, text: str) -> list[Hit[M]]:
         """Return the hits in a sentence or a cell that no longer phrase hides, in order."""
-        hits = list(self.find_all(text))
+        hits = self.find_all(text)
         if len(hits) < 2:
             return [] if hits and hits[0].key == "none" else hits
         hits = sorted(dict.fromkeys(hits), key=attrgetter("start"))
@@ -103,24 +96,39 @@ class Vocabulary(Generic[M]):
             earlier[hit.table] = [*touching, hit]
         return [hit for hit in hits if hit.key != "none" and hit not in hidden]
 
-    def find_all(self, text: str) -> Iterator[Hit[M]]:
+    def find_all(self, text: str) -> list[Hit[M]]:
         text = fold(text)
         # Padded, so that the letters on either side of a match need no bounds check.
         spaced = f" {text} "
-        begun: dict[tuple[int, int], tuple[tuple[int, int], ...]] = {}
+        hits: list[Hit[M]] = []
+        begun: dict[tuple[_Phrase[M], int], tuple[tuple[int, int], ...]] = {}
         for index, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
             joined_left, joined_right = spaced[start] in _SPACED, spaced[end + 1] in _SPACED
-            for number, position, starts_word, ends_word in self._parts[index]:
+            for phrase, position, starts_word, ends_word in self._parts[index]:
                 if (starts_word and joined_left) or (ends_word and joined_right):
                     continue
-                earlier = begun.get((number, position), ())
+                earlier = begun.get((phrase, position), ()) if position else ()
                 if position and not (earlier and 0 <= start - earlier[-1][1] <= MAX_GAP):
                     continue
-                phrase, spans = self._phrases[number], (*earlier, (start, end))
+                spans = (*earlier, (start, end))
                 if len(spans) == phrase.length:
-                    yield Hit(spans[0][0], end, phrase.table, phrase.key, phrase.meaning, spans, phrase.follows)
+                    hits.append(Hit(spans[0][0], end, phrase.table, phrase.key, phrase.meaning, spans, phrase.follows))
                 else:
-                    begun[number, position + 1] = spans
+                    begun[phrase, position + 1] = spans
+        return hits
+
+
+@lru_cache(maxsize=None, typed=True)
+def _parts_of(meaning: M, phrase: str) -> list[tuple[str, _Part[M]]]:
+    """Spell a phrase out. It is cached because the English ones are in every language's vocabulary."""
+    table, key = meaning.split(".")
+    pieces = fold(phrase).removeprefix("_").split("…")
+    whole = _Phrase(table, key, meaning, len(pieces), phrase.startswith("_"))
+    return [
+        (spelling.strip("*"), (whole, position, spelling[0] in _SPACED, spelling[-1] in _SPACED))
+        for position, piece in enumerate(pieces)
+        for spelling in spellings(piece)
+    ]
 
 
 def fold(text: str) -> str:
@@ -132,6 +140,8 @@ def fold(text: str) -> str:
 
 def spellings(piece: str) -> list[str]:
     """Expand the choices in a phrase that has no gap."""
+    if "(" not in piece and "|" not in piece:
+        return [" ".join(piece.split())]
     choices = [chunk.split("|") for chunk in re.split(r"[()]", piece)]
     return list(dict.fromkeys(" ".join("".join(words).split()) for words in product(*choices)))
 

@@ -184,10 +184,9 @@ def _valid(findings: Sequence[Finding]) -> tuple[Finding, ...]:
 
 
 def within_lookback(reading: Reading, settings: Settings, today: date) -> bool:
-    start = settings.lookback_start(today)
     findings = (*reading.findings, *(reading.doubt.guesses if reading.doubt else ()))
     days = [(finding.date or reading.document.date or today, finding) for finding in findings]
-    return any(day >= start or _still_matters(finding, day, today) for day, finding in days)
+    return any(day >= settings.lookback_start(today) or _still_matters(finding, day, today) for day, finding in days)
 
 
 def _still_matters(finding: Finding, day: date, today: date) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 
 from subsentry.extraction import PARSER_VERSION
@@ -50,14 +50,18 @@ class Outcome:
 def examine(item: Item, settings: Settings, arrival: Arrival, has_model: bool = False) -> Outcome:
     """Read one item by the rules. What the model is to read too is left for the main process, which counts calls."""
     readings = readings_of(item.data, item.name, settings, quick=True)
-    outcome, start = Outcome(item.name, len(readings)), settings.lookback_start(arrival.day)
+    outcome = Outcome(item.name, len(readings))
     for reading in readings:
-        is_recent = (reading.document.date or start) >= start or within_lookback(reading, settings, arrival.day)
-        if has_model and is_recent and is_for_the_model(reading):
+        if has_model and is_for_the_model(reading) and _is_recent(reading, settings, arrival.day):
             outcome.for_the_model.append(reading)
         else:
             outcome.add(reading, settings, arrival)
     return outcome
+
+
+def _is_recent(reading: Reading, settings: Settings, today: date) -> bool:
+    start = settings.lookback_start(today)
+    return (reading.document.date or start) >= start or within_lookback(reading, settings, today)
 
 
 class Seen:

@@ -19,6 +19,7 @@ ASCII_DIGITS = {zero + n: str(n) for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50)
     0x66B: ".",
     0x66C: ",",
 }
+NATIVE_DIGIT = re.compile(f"[{''.join(map(chr, ASCII_DIGITS))}]")
 GAP = re.compile(r"\t|[ \u00a0\u3000]{2}")
 # A cell with more lines than this is a column of the page, not a value in a table.
 MAX_CELL_LINES = 12
@@ -31,15 +32,19 @@ def clean(text: str) -> str:
     text = " ".join(text.split())
     if text.isascii() and text.isprintable():
         return text
+    words = NATIVE_DIGIT.sub(lambda digit: ASCII_DIGITS[ord(digit[0])], UNSEEN.sub("", text)).split()
     # Normalising is slow, and most words do not need it.
-    words = UNSEEN.sub("", text).split()
     return " ".join([word if word.isascii() else _normalised(word) for word in words])
+
+
+def unspaced(text: str) -> str:
+    """Return a text normalised and without white space. Taking the usual spaces out first leaves less to do."""
+    return clean(text.encode(errors="ignore").translate(None, b" \t\r\n").decode()).replace(" ", "")
 
 
 def _normalised(word: str) -> str:
     if len(word) > MAX_WORD_LENGTH:
         return "".join(_normalised(word[at : at + MAX_WORD_LENGTH]) for at in range(0, len(word), MAX_WORD_LENGTH))
-    word = word.translate(ASCII_DIGITS)
     if unicodedata.is_normalized("NFKC", word):
         return word
     return " ".join(unicodedata.normalize("NFKC", FOOTNOTE.sub("", word)).split())

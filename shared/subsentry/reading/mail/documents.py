@@ -11,7 +11,7 @@ from subsentry.reading.budget import Budget
 from subsentry.reading.document import Attachment, Document, Preview, Unreadable
 from subsentry.reading.formats.detect import Format, bare_mail, sniff
 from subsentry.reading.formats.layout import Layout, lay_out_body, lay_out_file, words_in
-from subsentry.reading.formats.rows import clean
+from subsentry.reading.formats.rows import clean, unspaced
 from subsentry.reading.mail.addresses import parse_sender
 from subsentry.reading.mail.forwards import Original, is_reply, unwrap
 from subsentry.reading.mail.mime import BROKEN, Mail, parse_mail
@@ -53,7 +53,7 @@ def open_mail(raw: bytes, name: str) -> list[Preview]:
         return list(map(Preview.of, _documents(raw, mail, name, Budget(), depth=0)))
     subject = mail.header("subject")
     words = [words_in(text, as_html=True) for text in mail.html] + [words_in(t, as_html=False) for t in mail.plain]
-    head, text = Document(raw, Format.MAIL.value, name, subject=subject), clean(" ".join([subject, *words]))
+    head, text = Document(raw, Format.MAIL.value, name, subject=subject), unspaced(" ".join([subject, *words]))
     return [Preview(head, text, cache(lambda: _documents(raw, mail, name, Budget(), depth=0)[0]))]
 
 

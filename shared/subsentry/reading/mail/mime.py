@@ -64,5 +64,5 @@ def _check_limits(data: bytes) -> None:
     """Refuse what would hold the parser up, since it cannot be stopped half way."""
     if len(data) > limits.MAX_LINES:
         limits.check_lines(data.count(b"\n"))
-    if data.count(b"=?") > MAX_ENCODED_WORDS:
+    if len(data) > MAX_ENCODED_WORDS * len("=?a?q??=") and data.count(b"=?") > MAX_ENCODED_WORDS:
         raise Unreadable(_("It has more than the limit of {limit} encoded words.", limit=MAX_ENCODED_WORDS))

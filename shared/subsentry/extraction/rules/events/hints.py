@@ -36,28 +36,29 @@ def events_in_outline(top: Sequence[Passage]) -> Iterator[tuple[Event, Passage]]
     def saying(*meanings: Meaning) -> Passage | None:
         return next((p for p in top if p.says(*meanings) and not p.says(Event.OFFER)), None)
 
-    coming = any(map(_looks_ahead, top))
     # In a table, a date's label is in another passage. In a sentence it would have been found already.
-    listed = any(_looks_ahead(p) and p.is_heading and not p.text.endswith((".", ":")) for p in top)
+    listed = (p for p in top if p.is_heading and not p.text.endswith((".", ":")))
+    renews = saying(Topic.SUBSCRIPTION, Renews.AUTOMATIC) and saying(Hint.RENEW)
     failed = saying(Hint.PAYMENT) and any(passage.states(Hint.FAILED) for passage in top)
     repriced = _has_two_prices(top) and saying(Hint.CHANGE, Price.OLD)
     dearer = repriced and not top[0].says(Hint.RENEW) and not saying(Topic.TRIAL)
     in_trial = (top[0].says(Topic.TRIAL) or saying(Day.TRIAL_END, Topic.BEGINNING)) and not saying(Event.TRIAL_OVER)
     outlines = {
         Event.FAILURE: failed and saying(Hint.RETRY),
-        Event.PRICE_CHANGE: coming and dearer and saying(Price.PRICE),
-        Event.TRIAL: coming and in_trial and saying(Topic.TRIAL),
-        Event.RENEWAL: listed and saying(Topic.SUBSCRIPTION, Renews.AUTOMATIC) and saying(Hint.RENEW),
-        Event.PAID: any(p.amounts for p in top) and saying(Topic.SUBSCRIPTION) and _dated_payment(top),
+        Event.PRICE_CHANGE: dearer and any(map(_looks_ahead, top)) and saying(Price.PRICE),
+        Event.TRIAL: in_trial and any(map(_looks_ahead, top)) and saying(Topic.TRIAL),
+        Event.RENEWAL: renews if renews and any(map(_looks_ahead, listed)) else None,
+        Event.PAID: saying(Topic.SUBSCRIPTION) and any(p.amounts for p in top) and _dated_payment(top),
     }
     yield from ((event, passage) for event, passage in outlines.items() if isinstance(passage, Passage))
 
 
 def _has_two_prices(top: Sequence[Passage]) -> bool:
     """Whether two amounts stand close together and are near in size, and a price is called old or new."""
+    if not any(passage.says(Price.OLD, Price.NEW, Change.OLD) for passage in top):
+        return False
     amounts = [(p, amount.value) for p in top if not p.says(Price.PART) for amount in p.amounts][:MAX_AMOUNTS]
-    named = any(passage.says(Price.OLD, Price.NEW, Change.OLD) for passage in top)
-    return named and any(
+    return any(
         abs(a.index - b.index) <= 1 and new.dearer_than(old) and new.amount <= old.amount * MAX_RISE_FACTOR
         for (a, old), (b, new) in permutations(amounts, 2)
     )
@@ -77,8 +78,8 @@ def _is_cancelled(passage: Passage, is_title: bool) -> bool:
 
 
 def _changes_a_price(passage: Passage, is_title: bool) -> bool:
-    two_prices = len({amount.value for amount in passage.amounts}) > 1 and passage.says(Price.OLD, Change.OLD)
-    two_prices = two_prices and not passage.says(Price.PART)
+    two_prices = passage.says(Price.OLD, Change.OLD) and not passage.says(Price.PART)
+    two_prices = two_prices and len({amount.value for amount in passage.amounts}) > 1
     if not passage.states(Hint.CHANGE):
         return two_prices and _looks_ahead(passage) and not passage.says(Topic.TRIAL, Event.RENEWAL)
     if is_title:

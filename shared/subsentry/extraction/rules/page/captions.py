@@ -53,7 +53,8 @@ def is_generic(page: Page, name: str) -> bool:
     passage = page.passage_of(name)
     spans = [part for hit in passage.hits for part in hit.parts]
     spans += [(found.start, found.end) for found in (*passage.periods, *passage.lengths)]
-    rest = [letter for at, letter in enumerate(name) if not any(start <= at < end for start, end in spans)]
+    taken = {at for start, end in spans for at in range(start, end)}
+    rest = (letter for at, letter in enumerate(name) if at not in taken)
     return bool(passage.amounts or passage.dates) or "@" in name or not any(map(str.isalpha, rest))
 
 

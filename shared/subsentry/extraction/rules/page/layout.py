@@ -14,7 +14,7 @@ from subsentry.model.bounds import is_plausible
 from subsentry.reading.document import Document, Row
 from subsentry.text.locale import Locale, locale_of
 from subsentry.text.meanings import Day, Length, Meaning, Name, Price, Tone
-from subsentry.text.vocabulary import Vocabulary, detect_language, vocabulary_of
+from subsentry.text.vocabulary import Hit, Vocabulary, detect_language, vocabulary_of
 
 OPENING_LETTERS = 350
 MAX_PASSAGE_LENGTH = 600
@@ -145,8 +145,8 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary[Meaning], loc
     for number, row in enumerate(table):
         first, cell_ends = len(passages), []
         for column, cell in enumerate(row):
-            for line, text in enumerate(field for sentence in cell for field in _fields(sentence, vocabulary)):
-                passage = Passage(text, vocabulary.find(text), locale, len(passages) + 1, number, column)
+            for line, (text, hits) in enumerate(field for sentence in cell for field in _fields(sentence, vocabulary)):
+                passage = Passage(text, hits, locale, len(passages) + 1, number, column)
                 passage.before = (*passages[-1:], *passages[first : first + 1])
                 if line == 0 and len(headings) == len(row) > 1 and _head_columns(headings, row):
                     passage.above = headings[column]
@@ -156,13 +156,15 @@ def _passages(table: list[list[list[str]]], vocabulary: Vocabulary[Meaning], loc
     return passages
 
 
-def _fields(text: str, vocabulary: Vocabulary[Meaning]) -> list[str]:
+def _fields(text: str, vocabulary: Vocabulary[Meaning]) -> list[tuple[str, list[Hit[Meaning]]]]:
     """Split a receipt that was flattened into one line, as Stripe's text part is, before each capitalised label."""
-    hits = vocabulary.find(text) if len(text) > MIN_FLATTENED_LENGTH else ()
-    starts = sorted({h.start for h in hits if isinstance(h.meaning, LABEL_TABLES) and text[h.start].isupper()})
+    hits = vocabulary.find(text)
+    labels = (hit for hit in hits if isinstance(hit.meaning, LABEL_TABLES) and text[hit.start].isupper())
+    starts = sorted({hit.start for hit in labels}) if len(text) > MIN_FLATTENED_LENGTH else []
     if len(starts) < MIN_FLATTENED_LABELS:
-        return [text]
-    return [field for start, end in pairwise([0, *starts, len(text)]) if (field := text[start:end].strip())]
+        return [(text, hits)]
+    fields = (text[start:end].strip() for start, end in pairwise([0, *starts, len(text)]))
+    return [(field, vocabulary.find(field)) for field in fields if field]
 
 
 def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:
