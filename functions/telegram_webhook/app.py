@@ -10,7 +10,6 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from subsentry.adapters.aws.stack import stack
 from subsentry.adapters.aws.telemetry import record
 from subsentry.adapters.telegram import parse_update
-from subsentry.jobs.chat.converse import handle
 from subsentry.jobs.links import calendar_at, source_at
 
 SECURITY_HEADERS = {
@@ -58,6 +57,8 @@ def _telegram(event: Event) -> Response:
     except (TypeError, ValueError):
         update = None
     if update:
+        from subsentry.jobs.chat.converse import handle  # Calendar polls, links and strangers never need the bot.
+
         handle(stack().app(f"https://{event['requestContext']['domainName']}"), update, record)
     return _empty(200)
 

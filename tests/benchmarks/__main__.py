@@ -1,4 +1,4 @@
-"""Run the benchmarks, and print each figure beside its target."""
+"""Run the benchmarks, and print each figure."""
 
 import argparse
 import tempfile

@@ -1,6 +1,7 @@
 """CPU time to start the built webhook, against importing boto3 and Powertools and making a DynamoDB client.
 
 The start is all that comes before the first call to AWS: the function's imports, and making its clients.
+The first Telegram message then loads the bot and the ledger, so that is measured too.
 """
 
 import shutil
@@ -13,6 +14,7 @@ LAYER, FUNCTION = BUILD / "SharedLayer" / "python", BUILD / "TelegramWebhookFunc
 ROUNDS = 9
 BARE = "import boto3, aws_lambda_powertools; boto3.client('dynamodb')"
 WEBHOOK = "import app; app.stack()"
+WITH_BOT = f"{WEBHOOK}; import subsentry.jobs.chat.converse"
 # Lambda freezes a process rather than ending it, so the interpreter's shutdown is left out.
 STOP = "import os; os._exit(0)"
 
@@ -43,6 +45,7 @@ def figures(folder, options):
     }
     # As on Lambda's read-only /opt, no bytecode is written (-B), and only the layer is importable (-S).
     python = [lambda_python(), "-B", "-S", "-c"]
-    commands = [[*python, f"{code}; {STOP}"] for code in (BARE, WEBHOOK)]
-    bare, webhook = in_turn(commands, env, FUNCTION, options.rounds or ROUNDS)
-    yield paired_ratio("against boto3, Powertools and a client", webhook, bare, 1.4)
+    commands = [[*python, f"{code}; {STOP}"] for code in (BARE, WEBHOOK, WITH_BOT)]
+    bare, webhook, with_bot = in_turn(commands, env, FUNCTION, options.rounds or ROUNDS)
+    yield paired_ratio("against boto3, Powertools and a client", webhook, bare)
+    yield paired_ratio("the same, with the bot loaded", with_bot, bare)

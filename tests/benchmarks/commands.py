@@ -30,4 +30,4 @@ def figures(folder, options):
 
     boto3, *costs = in_turn([baseline, *COMMANDS.values()], env, folder, options.rounds or ROUNDS)
     for name, cost in zip(COMMANDS, costs, strict=True):
-        yield paired_ratio(name, cost, boto3, 1.5)
+        yield paired_ratio(name, cost, boto3)

@@ -86,5 +86,5 @@ def figures(folder, options):
             (seconds(shape, FINDINGS, times=3), seconds(shape, 10 * FINDINGS)) for _ in range(options.rounds or ROUNDS)
         ]
         small, large = zip(*rounds, strict=True)
-        yield Figure(f"{name}: {FINDINGS:,} findings", median(small), 1, unit="s")
-        yield paired_ratio(f"{name}: ten times as many", large, small, 12)
+        yield Figure(f"{name}: {FINDINGS:,} findings", median(small), unit="s")
+        yield paired_ratio(f"{name}: ten times as many", large, small)

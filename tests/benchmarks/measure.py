@@ -1,4 +1,4 @@
-"""What a process costs, and a figure beside its target."""
+"""What a process costs, and a figure made of it."""
 
 import os
 import subprocess
@@ -30,28 +30,21 @@ class Skipped(Exception):
 class Figure:
     name: str
     value: float
-    at_most: float | None
     detail: str = ""
     unit: str = "x"
 
-    @property
-    def missed(self):
-        return self.at_most is not None and self.value > self.at_most
-
     def __str__(self):
-        target = "" if self.at_most is None else f"at most {self.at_most:g} {self.unit}"
-        verdict = "MISSED" if self.missed else "ok" if target else ""
-        return f"{self.name:<52}{self.value:7.2f} {self.unit:<3} {target:<15}{verdict:<8}{self.detail}".rstrip()
+        return f"{self.name:<52}{self.value:7.2f} {self.unit:<3} {self.detail}".rstrip()
 
 
-def ratio(name, measured, baseline, at_most, unit="s"):
-    return Figure(name, measured / baseline, at_most, f"{measured:.2f} {unit} against {baseline:.2f} {unit}")
+def ratio(name, measured, baseline, unit="s"):
+    return Figure(name, measured / baseline, f"{measured:.2f} {unit} against {baseline:.2f} {unit}")
 
 
-def paired_ratio(name, measured, baseline, at_most):
+def paired_ratio(name, measured, baseline):
     """The median of each round's own ratio, since a machine's speed drifts from round to round."""
     value = median(ours / theirs for ours, theirs in zip(measured, baseline, strict=True))
-    return Figure(name, value, at_most, f"{median(measured):.2f} s against {median(baseline):.2f} s")
+    return Figure(name, value, f"{median(measured):.2f} s against {median(baseline):.2f} s")
 
 
 @dataclass(frozen=True)

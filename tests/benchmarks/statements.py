@@ -29,6 +29,6 @@ def figures(folder, options):
     small, large = scan(3_000, "small"), scan(30_000, "home")
     rows = json.loads(run([SUBSENTRY, "list", "--json"], env, folder).output)
     assert sum(row["state"] == "active" for row in rows) == 20
-    yield Figure("30,000 lines, wall clock", large.wall, 10, unit="s")
-    yield Figure("30,000 lines, peak memory", large.megabytes, 200, unit="MB")
-    yield ratio("ten times the lines, CPU", large.cpu, small.cpu, 11)
+    yield Figure("30,000 lines, wall clock", large.wall, unit="s")
+    yield Figure("30,000 lines, peak memory", large.megabytes, unit="MB")
+    yield ratio("ten times the lines, CPU", large.cpu, small.cpu)

@@ -10,11 +10,11 @@ import pytest
 from subsentry.adapters.telegram import parse_update
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press
-from subsentry.bot.reply import Action
 from subsentry.jobs.app import Task
 from subsentry.jobs.chat.converse import handle
 from subsentry.jobs.chat.tasks import run_queued
 from subsentry.jobs.links import calendar_at, source_at
+from subsentry.model import Action
 from subsentry.storage.claims import Busy
 from tests.chat import Chat, reraise
 from tests.jobs import faults

@@ -11,11 +11,11 @@ from subsentry.bot.memory import Press, Target
 from subsentry.bot.messages import answers, views
 from subsentry.bot.parsing.parser import ALL, understand
 from subsentry.bot.parsing.parts import Parts
-from subsentry.bot.reply import Action, Reply
+from subsentry.bot.reply import Reply
 from subsentry.bot.routes import ON_A_ROW, do, find_row
 from subsentry.bot.turn import Turn
 from subsentry.i18n.translator import LANGUAGES, translator_for
-from subsentry.model import Refusal, Verb, _
+from subsentry.model import Action, Refusal, Verb, _
 
 ON_SEVERAL = (Command.CANCELLED, Command.KEEP, Command.IGNORE, Command.SNOOZE)
 WITH_VALUES: dict[Command, Callable[[Turn, Reply, Intent], None]] = {

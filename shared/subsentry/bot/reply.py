@@ -2,29 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.i18n.translator import Translator
-from subsentry.model import Block, Button, Decision, Line, Reference, Settings, Source, Span, Table
-
-
-class Action(StrEnum):
-    """Work that needs I/O, which the bot leaves to the job that called it."""
-
-    REPORT = auto()
-    CALENDAR = auto()
-    EXPORT = auto()
-    ERASE = auto()
-    INVITE = auto()
-    READ = auto()
-    ADDRESS = auto()
-    NEW_ADDRESS = auto()
-    NEW_LINK = auto()
-    REMOVE_STATEMENT = auto()
-    CHART = auto()
-    INTERPRET = auto()
+from subsentry.model import Action, Block, Button, Decision, Line, Reference, Settings, Source, Span, Table
 
 
 @dataclass(slots=True)

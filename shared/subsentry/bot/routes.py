@@ -8,10 +8,10 @@ from subsentry.bot.commands import changes, decisions, fixes, guide, matching, r
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.bot.messages import answers, views
-from subsentry.bot.reply import Action, Reply
+from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.catalogue.services import find_service
-from subsentry.model import Subscription, Verb, _
+from subsentry.model import Action, Subscription, Verb, _
 from subsentry.reports.cancelling import way_to_cancel
 from subsentry.text.zones import country_of
 

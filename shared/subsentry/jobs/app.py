@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from typing import TYPE_CHECKING
 
-from subsentry.bot.reply import Action
 from subsentry.extraction.llm.ports import LanguageModel
 from subsentry.jobs.ports import Messenger
-from subsentry.model import Source, Upload
+from subsentry.model import Action, Source, Upload
 from subsentry.storage.account import Account
 from subsentry.storage.users import Users
 

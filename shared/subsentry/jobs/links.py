@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from subsentry.i18n.translator import writable
 from subsentry.jobs.app import App
-from subsentry.ledger.build import Ledger
 from subsentry.model import Source
 from subsentry.storage.account import Account
 from subsentry.storage.users import Users
+
+if TYPE_CHECKING:
+    from subsentry.ledger.build import Ledger
 
 # Lambda's answer may be 6 MB, and JSON spends up to 12 bytes on a character.
 MAX_TEXT_LENGTH = 400_000
@@ -43,7 +46,7 @@ def source_at(app: App, token: str, source_id: str) -> str | None:
     return writable("\n".join([*lines, *_lines_of(raw, source.suffix)])[:MAX_TEXT_LENGTH]) + "\n"
 
 
-def _line_of_a_row(ledger: Ledger, source_id: str) -> Source | None:
+def _line_of_a_row(ledger: "Ledger", source_id: str) -> Source | None:
     """Find a statement's line. A link opens none but a row's own."""
     return next((source for row in ledger.rows for source in row.sources if source.id == source_id), None)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,3 +73,20 @@ class Update:
     """The message whose button was pressed, and its buttons."""
     blocked: bool | None = None
     """They blocked the bot (true) or unblocked it (false)."""
+
+
+class Action(StrEnum):
+    """Work that needs I/O, which the bot leaves to the job that called it."""
+
+    REPORT = auto()
+    CALENDAR = auto()
+    EXPORT = auto()
+    ERASE = auto()
+    INVITE = auto()
+    READ = auto()
+    ADDRESS = auto()
+    NEW_ADDRESS = auto()
+    NEW_LINK = auto()
+    REMOVE_STATEMENT = auto()
+    CHART = auto()
+    INTERPRET = auto()

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from subsentry.ledger.bank.lines import line_of
-from subsentry.ledger.build import Ledger
 from subsentry.model import Channel, Decision, Finding, Mark, Profile, Reader, Settings, Source, Statement
 from subsentry.storage.parts import MAX_DEBITS, batches, joined_sources, joined_statements, part_key, source_parts
 from subsentry.storage.ports import Files, Store
 from subsentry.storage.records import DamagedRecord, decode, encode
+
+# The ledger is a third of the start-up, and is loaded only for what needs it.
+if TYPE_CHECKING:
+    from subsentry.ledger.build import Ledger
 
 T = TypeVar("T")
 
@@ -64,7 +67,9 @@ class Account:
             if new == old or self.store.swap(self.partition, "profile", old, new):
                 return
 
-    def ledger(self, now: datetime) -> Ledger:
+    def ledger(self, now: datetime) -> "Ledger":
+        from subsentry.ledger.build import Ledger
+
         return Ledger(self.sources(), self.decisions(), self.settings, self.today(now), self.statements())
 
     def sources(self) -> list[Source]:

@@ -2,9 +2,9 @@
 
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Target
-from subsentry.bot.reply import Action, Reply
+from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
-from subsentry.model import Refusal, _
+from subsentry.model import Action, Refusal, _
 
 SHORT_ID_LENGTH = 8
 MAX_LISTED = 8

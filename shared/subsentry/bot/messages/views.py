@@ -7,12 +7,12 @@ from decimal import Decimal
 from subsentry.bot.intents import Intent
 from subsentry.bot.memory import Press, Target
 from subsentry.bot.parsing.options import whole_number
-from subsentry.bot.reply import Action, Reply
+from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.ledger.alerts import RENEWAL_DAYS
 from subsentry.ledger.build import Ledger
 from subsentry.ledger.grouping.evidence import Evidence
-from subsentry.model import MONTH, Button, Phrase, State, Status, Subscription, Table, _, _n
+from subsentry.model import MONTH, Action, Button, Phrase, State, Status, Subscription, Table, _, _n
 from subsentry.reports import wording
 from subsentry.reports.cancelling import way_for
 from subsentry.reports.priorities import paid_plans

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from subsentry.bot.commands import guide
-from subsentry.bot.reply import Action
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.send import new_reply, send, tell
-from subsentry.model import Period, _
+from subsentry.model import Action, Period, _
 from subsentry.storage.account import Account
 from subsentry.storage.users import INVITATION_LIFE
 

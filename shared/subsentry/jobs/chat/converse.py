@@ -9,7 +9,7 @@ from subsentry.bot.conversation import answer, answer_press
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Subject
 from subsentry.bot.parsing.parser import slash_command
-from subsentry.bot.reply import Action, Reply
+from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
 from subsentry.i18n.translator import LANGUAGES, translator_for
 from subsentry.jobs.app import App, Task
@@ -17,7 +17,7 @@ from subsentry.jobs.chat.actions import run_action
 from subsentry.jobs.paging import turn_page
 from subsentry.jobs.ports import Blocked
 from subsentry.jobs.send import apologise, close_question, open_question, send, target_of, tell_of_llm
-from subsentry.model import Profile, Reference, TryAgain, Update, _
+from subsentry.model import Action, Profile, Reference, TryAgain, Update, _
 from subsentry.storage.account import Account
 from subsentry.storage.claims import REMEMBERED, once
 from subsentry.storage.records import encode

@@ -6,7 +6,6 @@ from datetime import timedelta
 from io import BytesIO
 
 from subsentry.bot.messages.arrivals import summary_of_report
-from subsentry.bot.reply import Action
 from subsentry.jobs.app import App, Task
 from subsentry.jobs.backup import write_export
 from subsentry.jobs.chat.interpret import interpret
@@ -15,7 +14,7 @@ from subsentry.jobs.mail.receive import receive
 from subsentry.jobs.ports import Blocked, Rejected
 from subsentry.jobs.report import CALENDAR_NAME, build_report, calendar_for, chart_for
 from subsentry.jobs.send import apologise, chat_of, new_reply, send, send_files, tell
-from subsentry.model import Channel, TryAgain, _
+from subsentry.model import Action, Channel, TryAgain, _
 from subsentry.reading.sources.items import Item
 from subsentry.storage.account import Account
 from subsentry.storage.claims import once
