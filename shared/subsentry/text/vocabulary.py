@@ -18,7 +18,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from itertools import product
 from operator import attrgetter
@@ -71,9 +71,10 @@ _Part = tuple[_Phrase[M], int, bool, bool]
 
 
 class Vocabulary(Generic[M]):
-    """Finds any number of phrases in one pass over a text."""
+    """Finds any number of phrases in one pass over a text, and those of the vocabulary that it `extends` in another."""
 
-    def __init__(self, phrases: Iterable[tuple[M, str]]) -> None:
+    def __init__(self, phrases: Iterable[tuple[M, str]], extends: "Vocabulary[M] | None" = None) -> None:
+        self._base = extends
         parts: dict[str, list[_Part[M]]] = defaultdict(list)
         for meaning, phrase in phrases:
             for spelling, part in _parts_of(meaning, phrase):
@@ -86,7 +87,7 @@ class Vocabulary(Generic[M]):
         hits = self.find_all(text)
         if len(hits) < 2:
             return [] if hits and hits[0].key == "none" else hits
-        hits = sorted(dict.fromkeys(hits), key=attrgetter("start"))
+        hits = sorted(dict.fromkeys(hits), key=attrgetter("start", "end"))
         hidden: set[Hit[M]] = set()
         earlier: dict[str, list[Hit[M]]] = {}
         for hit in hits:
@@ -115,12 +116,11 @@ class Vocabulary(Generic[M]):
                     hits.append(Hit(spans[0][0], end, phrase.table, phrase.key, phrase.meaning, spans, phrase.follows))
                 else:
                     begun[phrase, position + 1] = spans
-        return hits
+        return hits + self._base.find_all(text) if self._base else hits
 
 
-@lru_cache(maxsize=None, typed=True)
 def _parts_of(meaning: M, phrase: str) -> list[tuple[str, _Part[M]]]:
-    """Spell a phrase out. It is cached because the English ones are in every language's vocabulary."""
+    """Spell a phrase out."""
     table, key = meaning.split(".")
     pieces = fold(phrase).removeprefix("_").split("…")
     whole = _Phrase(table, key, meaning, len(pieces), phrase.startswith("_"))
@@ -166,13 +166,13 @@ def phrases_of(language: str) -> dict[str, list[str]]:
 @cache
 def vocabulary_of(language: str) -> Vocabulary[Meaning]:
     """Build a language's vocabulary, with English, which turns up in the billing mail of every language."""
-    return Vocabulary(
+    own = (
         (cast(Meaning, meaning) if meaning.endswith(".none") else MEANINGS[meaning], phrase)  # No hit means none.
-        for code in dict.fromkeys([language, "en"])
-        for meaning, phrases in phrases_of(code).items()
+        for meaning, phrases in phrases_of(language).items()
         if not meaning.startswith("language.")
         for phrase in phrases
     )
+    return Vocabulary(own, extends=None if language == "en" else vocabulary_of("en"))
 
 
 def detect_language(text: str) -> str:

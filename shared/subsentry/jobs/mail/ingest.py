@@ -152,8 +152,10 @@ def _imported(imported: Listing | Export, document: Document) -> Reading:
 def _attached_statements(reading: Reading, settings: Settings) -> list[Reading]:
     """Read the statements in a mail that says nothing itself. A stranger's must not count, so the user must send it."""
     document, found = reading.document, []
+    if reading.findings or not document.files:
+        return []
     is_by_hand = document.forwarded or not brand_of(document.sender) or document.sender == document.recipient
-    for name, data in document.files if is_by_hand and not reading.findings else ():
+    for name, data in document.files if is_by_hand else ():
         try:
             if isinstance(export := import_file(data, name, settings), Export):
                 found.append(_imported(export, Document(data, "", name)))

@@ -238,8 +238,8 @@ def _bare_totals(page: Page, others: Sequence[Candidate[Money]]) -> list[Candida
     (currency,) = used
 
     def numbers(passage: Passage) -> list[Found[Money]]:
-        match = _LAST_NUMBER.search(passage.text[-24:]) if passage.is_heading and not passage.value_spans else None
-        amount = parse_number(match[0]) if match else None
+        match = _LAST_NUMBER.search(passage.text[-24:]) if passage.is_heading and passage.has_digits else None
+        amount = parse_number(match[0]) if match and not passage.value_spans else None
         end = len(passage.text)
         return [Found(Money(amount, currency), end - len(match[0]), end)] if match and amount else []
 
