@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from subsentry.model.finding import Finding
-from subsentry.model.money import Money, decimal_places
+from subsentry.model.money import SMALL_UNITS, Money
 from subsentry.model.period import Period
 
 PLAUSIBLE_YEARS = range(1990, 2100)
@@ -14,7 +14,6 @@ MAX_PERIOD = Period(30, "Y")
 MAX_TRIAL_LENGTH = Period(3, "Y")
 MAX_NAME_LENGTH = 100
 MAX_PRICE = Decimal(5_000_000)
-SMALL_UNITS = frozenset({"COP", "HUF", "IDR", "IQD", "IRR", "NGN", "TZS", "UZS"})
 MIN_PRICE = Decimal("0.000001")  # Usage is priced in fractions of a cent.
 FIELDS = tuple(field.name for field in fields(Finding))
 
@@ -24,8 +23,7 @@ def is_plausible(value: date | Period | Money) -> bool:
         return value.year in PLAUSIBLE_YEARS
     if isinstance(value, Period):
         return value.days <= MAX_PERIOD.days
-    is_small_unit = value.currency in SMALL_UNITS or not decimal_places(value.currency)
-    largest = MAX_PRICE * (1000 if is_small_unit else 1)
+    largest = MAX_PRICE * (1000 if value.currency in SMALL_UNITS else 1)
     return value.amount.is_finite() and (not value.amount or MIN_PRICE <= value.amount <= largest)
 
 

@@ -10,6 +10,8 @@ SAME_PRICE = Decimal("0.05")
 
 WITHOUT_CENTS = frozenset({"CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"})
 WITH_MILLS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})
+# An everyday price in these runs to thousands or millions.
+SMALL_UNITS = WITHOUT_CENTS | {"COP", "HUF", "IDR", "IQD", "IRR", "NGN", "TZS", "UZS"}
 
 
 def decimal_places(currency: str) -> int:

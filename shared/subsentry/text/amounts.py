@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from subsentry.model import WITH_MILLS, Money
+from subsentry.model.money import SMALL_UNITS, WITH_MILLS, Money
 from subsentry.text.currencies import currencies
 from subsentry.text.found import Found
 from subsentry.text.locale import Locale
@@ -104,7 +104,7 @@ def _amount(text: str, figure: _Figure, locale: Locale) -> Found[Money] | None:
     currency = locale.money(Decimal(0), mark).currency
     point_is_decimal = currency in WITH_MILLS or (currency in ("USD", "GBP") and locale.language == "en")
     amount = _value(figure.digits.replace("€", ","), point_is_decimal)
-    if amount is None or amount >= (MAX_AMOUNT_IN_SMALL_UNITS if currency in currencies().small_units else MAX_AMOUNT):
+    if amount is None or amount >= (MAX_AMOUNT_IN_SMALL_UNITS if currency in SMALL_UNITS else MAX_AMOUNT):
         return None
     start = figure.lead.start() if figure.lead else figure.start
     # A dash that touches the word or price before it is a hyphen: `$5-$10`.

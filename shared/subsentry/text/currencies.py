@@ -15,7 +15,6 @@ class Currencies:
     """The marks that only ever follow their number."""
     shared: dict[str, list[str]]
     wordlike: frozenset[str]
-    small_units: frozenset[str]
     of_country: dict[str, str]
 
 
@@ -30,4 +29,4 @@ def currencies() -> Currencies:
     marks |= {code.lower(): code for code in codes - wordlike} | {code: code for code in codes}
     marks |= {sign: meaning for meaning, signs in table["signs"].items() for sign in signs}
     of_country = {country: code for code, countries in table["countries"].items() for country in countries}
-    return Currencies(codes, marks, trailing, table["shared"], wordlike, frozenset(table["small_units"]), of_country)
+    return Currencies(codes, marks, trailing, table["shared"], wordlike, of_country)
