@@ -41,6 +41,23 @@ def test_a_term_can_be_given_later_and_outlasts_the_next_bill(chat):
     assert "That starts a new term of 1 year." in chat.on("2026-06-04").check()
 
 
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["Acme €9.99 monthly, renews on the 15th, 12 month term until 30 June"],
+        ["Acme €9.99 monthly, renews on the 15th", "12 month term until 30 June"],
+        ["Acme €9.99 monthly, renews on the 15th, 12 month term", "30 June"],
+        ["Acme €9.99 monthly", "the 15th", "12 month term until 30 June"],
+    ],
+)
+def test_the_end_of_a_term_leaves_the_billing_day_alone(chat, messages):
+    for text in messages:
+        chat.say(text)
+    (row,) = chat.rows()
+    assert (row.next_charge, row.renewal.next) == (day("2026-03-15"), day("2026-06-30"))
+    assert "15 Mar" in chat.on("2026-03-10").check()
+
+
 def test_a_misread_notice_period_can_be_taken_away(chat):
     chat.has(gym()).say("fix Acme Gym notice none")
     assert chat.rows()[0].notice is None

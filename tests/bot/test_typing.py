@@ -142,3 +142,27 @@ def test_a_language_models_reading_takes_a_tap(home, command, is_offered):
     assert all(row.running for row in home.rows())
     if is_offered:
         assert "Dropbox is marked as cancelled" in home.press("Yes")
+
+
+def test_a_bare_price_is_in_the_currency_of_the_machines_zone(run, monkeypatch):
+    monkeypatch.setattr("subsentry.adapters.local.home.machine_zone", lambda: "Europe/Berlin")
+    assert "2.99 EUR" in run("say", "icloud 2.99 monthly, renews on the 5th").stdout
+
+
+def test_a_bare_price_with_no_currency_to_go_by_is_asked_about(run):
+    assert "“2.99 USD”" in run("say", "icloud 2.99 monthly, renews on the 5th").stdout
+    assert "with its currency" in run("say", "2.99").stdout
+    assert "2.99 GBP monthly" in run("say", "2.99 GBP").stdout
+
+
+def test_a_snooze_before_any_warning_reminds_once_and_costs_no_later_warning(chat):
+    chat.say("trial: Netflix, 14 days")
+    chat.say("snooze Netflix")
+    assert "13 DAYS" in chat.on("2026-03-02").check()
+    assert not chat.on("2026-03-03").check()
+    assert "5 DAYS" in chat.on("2026-03-10").check()
+
+
+def test_a_ranking_of_unpriced_rows_says_so(chat):
+    chat.say("trial: Netflix, 14 days")
+    assert "known price" in chat.say("which costs the most?")

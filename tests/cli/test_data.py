@@ -57,3 +57,8 @@ def test_a_list_scanned_again_after_a_setting_gets_its_currency(run):
     run("settings", "currency", "EUR")
     run("scan", "list.csv")
     assert [row["currency"] for row in rows(run)] == ["EUR"]
+
+
+def test_what_could_not_be_done_fails_by_its_own_name(run):
+    assert run("export", "absent/x.zip", status=1).stderr.startswith("absent: ")
+    assert "does not name one statement" in run("statements", "--remove", "zz", status=1).stdout

@@ -74,6 +74,8 @@ class Terms:
     """What was left over after the name."""
     number: Decimal | None = dataclasses.field(default=None, compare=False)
     """A number with no unit, which in a correction is the price."""
+    bill: date | None = None
+    """The next bill, where `day` is the end of a term."""
     is_extension: bool = False
     """Its length is added to a trial's."""
     asked_for_term_end: bool = False

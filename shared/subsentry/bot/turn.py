@@ -88,9 +88,13 @@ class Turn:
     def terms_in(self, text: str) -> Terms:
         return read_terms(text, self.locale(text))
 
+    @property
+    def currency(self) -> str | None:
+        """The home currency, else that of the time zone."""
+        return self.settings.home_currency or currencies().of_country.get(country_of(self.settings.timezone) or "")
+
     def locale(self, text: str) -> Locale:
-        """Return a typed text's locale. Where the user lives settles 03/04, as a sender's country does for mail."""
+        """Return a typed text's locale. A time zone settles 03/04 only if the user chose it: a wrong day is costly."""
         country = country_of(self.profile.settings.timezone)
-        currency = self.settings.home_currency or currencies().of_country.get(country or "")
         # Today is not given as the text's own date: that a reading falls near it says nothing of the order.
-        return replace(locale_of(text, self.settings.language, country, None, currency), today=self.today)
+        return replace(locale_of(text, self.settings.language, country, None, self.currency), today=self.today)

@@ -1,6 +1,7 @@
 """`subsentry say`, `review`, `statements` and `check`."""
 
 import secrets
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,7 +70,10 @@ def statements(context: Context, remove: str | None) -> None:
       subsentry statements
       subsentry statements --remove checking.csv
     """
+    before = len(context.account.statements())
     _say(context, f"/statements remove {remove}" if remove else "/statements")
+    if remove and len(context.account.statements()) == before:
+        sys.exit(1)
 
 
 def _say(context: Context, text: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 
 import click
 
-from subsentry.adapters.local.home import DATABASE, default_home, open_home
+from subsentry.adapters.local.home import DATABASE, default_home, machine_zone, open_home
 from subsentry.adapters.local.sqlite import SqliteStore
 from subsentry.i18n.translator import Translator, translator_for
 from subsentry.jobs.faults import damage_notice
@@ -71,7 +71,7 @@ class Context:
     @property
     def stored_settings(self) -> Settings:
         """Return the owner's settings, or the defaults, without making a store where there is none."""
-        return self.account.settings if (self.home / DATABASE).exists() else Settings()
+        return self.account.settings if (self.home / DATABASE).exists() else Settings(machine_zone())
 
     @property
     def tr(self) -> Translator:

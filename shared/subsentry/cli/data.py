@@ -27,6 +27,7 @@ def export(context: Context, file: Path | None) -> None:
       subsentry export ~/Backups/subsentry.zip
     """
     file = file or Path(f"subsentry-{context.account.today(context.now())}.zip")
+    file.parent.stat()  # So that an error names a missing folder, and not the hidden file below.
     unfinished = file.with_name(f".{file.name}.part")  # An older export of the same name survives a failure.
     unfinished.unlink(missing_ok=True)  # Only a new file takes the mode.
     try:

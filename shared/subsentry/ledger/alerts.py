@@ -110,7 +110,17 @@ def _for_row(row: Subscription, sent: Sequence[Mark], ledger: Ledger) -> list[Al
     if alerts:
         return [replace(alerts[0], marks=(*alerts[0].marks, snooze)), *alerts[1:]]
     again = [mark for mark in reached if mark.day >= snooze.day and not _is_silenced(row, mark)]
+    again = again or _ahead_of_time(row, snooze.day, ledger.today)
     return [Alert((min(again, key=lambda mark: mark.day), snooze), row)] if again else []
+
+
+def _ahead_of_time(row: Subscription, snoozed_on: date, today: date) -> list[Mark]:
+    """Return the reminder for a fresh snooze of a row that has reached no threshold yet."""
+    if not row.running or not row.renewal.next or (today - snoozed_on).days > MAX_WAIT_DAYS:
+        return []
+    topic, day = Topic.TRIAL if row.state is State.TRIAL else Topic.RENEWAL, row.renewal.next
+    mark = Mark(topic, day, row.reference, (day - today).days, row.renewal.basis is not Basis.STATED)
+    return [] if _is_silenced(row, mark) else [mark]
 
 
 def _warnings(row: Subscription, ledger: Ledger) -> Iterator[Mark]:

@@ -7,7 +7,7 @@ from datetime import date
 from subsentry.ledger.build import Ledger
 from subsentry.ledger.doubts import Unsure
 from subsentry.ledger.subscription.status import in_home_currency
-from subsentry.model import Basis, Channel, Kind, Phrase, Settings, Source, Subscription
+from subsentry.model import Basis, Channel, Phrase, Settings, Source, Subscription
 from subsentry.reports.drafts import Draft, draft_for, needs_action, purpose_for, why_no_draft
 
 
@@ -66,7 +66,7 @@ def contents_of(ledger: Ledger, is_stored: Callable[[Source], bool], unread_file
         too_small=len(ledger.listed) - len(worthwhile),
         unread_files=unread_files,
         oldest_mail=min((source.date for source in mail if source.date), default=None),
-        has_contracts=any(finding.kind is Kind.CONTRACT for source in mail for finding in source.findings),
+        has_contracts=any(row.contract for row in ledger.rows),
     )
 
 

@@ -56,7 +56,7 @@ class Operator:
     def __init__(self, stack: str, region: str | None) -> None:
         session: Any = boto3.Session(region_name=region)
         if not session.region_name:
-            raise Problem("No AWS region is set. Pass --region, or set AWS_DEFAULT_REGION.")
+            raise Problem("No AWS region is set. Pass --region, or set AWS_REGION.")
         self.stack, self.region = stack, str(session.region_name)
         self._session, self.client = session, cache(session.client)
 

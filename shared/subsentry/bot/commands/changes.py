@@ -45,9 +45,7 @@ def _price(turn: Turn, row: Subscription, terms: Terms) -> Money | None:
     """Return the new price. A bare number or sign is in the currency that the row already has."""
     if terms.price and not (terms.price.assumed and row.price):
         return replace(terms.price, assumed=False)
-    amount = terms.price.amount if terms.price else terms.number
-    currency = row.price.currency if row.price else turn.settings.home_currency
-    return Money(amount, currency) if amount and currency else None
+    return fixes.bare_price(turn, row, terms.price.amount if terms.price else terms.number or None)
 
 
 def pause(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:

@@ -143,6 +143,9 @@ def ignore(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
 
 
 def snooze(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
+    if row.running and not row.renewal.next:
+        reply.say(_("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service))
+        return
     turn.decide(reply, Verb.SNOOZE, target)
     reply.say(_("I'll remind you of {service} at tomorrow's check.", service=row.name))
 
@@ -177,8 +180,8 @@ def undo(turn: Turn, reply: Reply, named: str) -> None:
         return
     turn.decide(reply, Verb.UNDO, Target(value=last))
     references = [decision.row for decision in turn.ledger.decisions if decision.turn == last and decision.row]
-    names = [row.name for reference in references if (row := turn.ledger.find(reference))]
+    names = list(dict.fromkeys(row.name for reference in references if (row := turn.ledger.find(reference))))
     after = turn.ledger_after(reply)
     names = names or [item.guess.service for item in after.unsure if item.reference in references]
-    rows = [row for reference in references[:1] if (row := after.find(reference))]
+    rows = {id(row): row for reference in references if (row := after.find(reference))}.values()
     reply.say(_("Undone: the last change to {services}.", services=names), *(describe(row, reply) for row in rows))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from decimal import Decimal
 
 from subsentry.bot.intents import Command, Intent, Terms
 from subsentry.bot.memory import Question, Target
@@ -18,6 +19,7 @@ from subsentry.model import (
     Channel,
     Field,
     Finding,
+    Fix,
     Kind,
     Mark,
     Phrase,
@@ -70,6 +72,7 @@ def _add_several(turn: Turn, reply: Reply, several: Sequence[Terms]) -> None:
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
+    terms = replace(terms, day=terms.bill or terms.day, bill=None)  # A trial ends at its first bill.
     if question := _trial_question(terms):
         reply.question = Question(Command.TRIAL, replace(terms, length=None, day=None) if terms.unclear_day else terms)
         reply.say(question)
@@ -91,6 +94,8 @@ def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:
 
 
 def _trial_question(terms: Terms) -> Phrase | None:
+    if not terms.service and (terms.day or terms.length):
+        return _("Which service is it?")
     if not terms.service:
         return _("Which service is it, and how long is the trial? For example: Netflix, 14 days")
     if terms.unclear_day or not (terms.day or terms.length):
@@ -115,7 +120,8 @@ def _end_of(terms: Terms, today: date) -> date:
 
 def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
     terms = replace(terms, period=terms.period or terms.length, length=None)
-    terms = replace(terms, day=_renewal_of(terms, turn.today))
+    day = _renewal_of(terms, turn.today)
+    terms = replace(terms, day=day, bill=terms.bill or (terms.day if terms.day != day else None))
     if question := _subscription_question(terms):
         asked = replace(terms, unclear_start=False, asked_for_term_end=bool(terms.period))
         reply.question = Question(Command.ADD, asked)
@@ -127,6 +133,13 @@ def add_subscription(turn: Turn, reply: Reply, terms: Terms) -> None:
         field = Field.PERIOD if row.renewal.next else Field.NEXT
         reply.question = Question(Command.FIX, target=Target.of(row, field))
         reply.say(_what_is_missing(replace(terms, period=row.period)))
+    elif row and terms.number and not row.price:
+        reply.question = Question(Command.FIX, target=Target.of(row, Field.PRICE))
+        reply.say(currency_wanted(terms.number))
+
+
+def currency_wanted(amount: Decimal) -> Phrase:
+    return _("Please give the price with its currency: “{amount} USD”. /settings can set yours.", amount=str(amount))
 
 
 def _renewal_of(terms: Terms, today: date) -> date | None:
@@ -185,9 +198,9 @@ def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Reference:
         date=turn.today,
         price=terms.price,
         period=terms.period,
-        next_date=terms.day,
+        next_date=terms.bill or terms.day,
         recurring=True,
-        term=terms.term,
+        term=None if terms.bill else terms.term,
         notice=terms.notice,
     )
     title = reply.tr(_("Typed on {day}", day=turn.today))
@@ -200,4 +213,7 @@ def _save(turn: Turn, reply: Reply, kind: Kind, terms: Terms) -> Reference:
     reference = Reference(digest, digest, finding.catalogue_id or vendor_key(finding.service))
     reply.typed.append((source, raw))
     turn.decide(reply, Verb.ADD, Target(reference))
+    if terms.bill and terms.term and terms.day:  # An entry holds one date, so the term is added to it.
+        for fix in (Fix(Field.TERM, terms.term), Fix(Field.NEXT, terms.day)):
+            turn.decide(reply, Verb.FIX, Target(reference), fix)
     return reference

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
-from subsentry.bot.commands.entries import check_date, check_name
+from subsentry.bot.commands.entries import check_date, check_name, currency_wanted
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Question, Target
 from subsentry.bot.messages.views import BACK, describe
@@ -128,7 +129,15 @@ def _value(turn: Turn, row: Subscription, field: Field, text: str) -> Value:
 
 def _price(turn: Turn, row: Subscription, text: str) -> Money | None:
     """Read a price. A bare number or sign is in the currency that the row already has."""
-    currency = row.price.currency if row.price else turn.settings.home_currency
+    currency = row.price.currency if row.price else turn.currency
     found = find_amounts(text, replace(turn.locale(text), home_currency=currency, signs={}))
-    number = turn.terms_in(text).number
-    return found[0].value if found else Money(number, currency) if number is not None and currency else None
+    return found[0].value if found else bare_price(turn, row, turn.terms_in(text).number)
+
+
+def bare_price(turn: Turn, row: Subscription, amount: Decimal | None) -> Money | None:
+    """Put an amount in the row's currency, else the user's. With neither, ask rather than guess."""
+    if amount is None:
+        return None
+    if currency := row.price.currency if row.price else turn.currency:
+        return Money(amount, currency)
+    raise Refusal(currency_wanted(amount))

@@ -8,7 +8,7 @@ from subsentry.bot.memory import Target
 from subsentry.bot.messages.views import NOTHING_YET, describe, totals
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
-from subsentry.model import Period, State, Subscription, _
+from subsentry.model import Period, Phrase, State, Subscription, _
 from subsentry.reports import wording
 from subsentry.reports.priorities import paid_plans
 
@@ -56,7 +56,7 @@ def _undated(reply: Reply, rows: Sequence[Subscription]) -> None:
 
 
 def total(turn: Turn, reply: Reply) -> None:
-    reply.say(*totals(turn.ledger, reply) or [NOTHING_YET])
+    reply.say(*totals(turn.ledger, reply) or [_nothing_priced(turn)])
 
 
 def ranked(turn: Turn, reply: Reply, *, dearest: bool) -> None:
@@ -65,4 +65,8 @@ def ranked(turn: Turn, reply: Reply, *, dearest: bool) -> None:
         both = _("{month} a month, {year} a year", month=cost.times(Decimal(1) / 12), year=cost)
         reply.say([f"{place}. ", reply.bold(row.name), " — ", both], joined=True)
     if not costs:
-        reply.say(NOTHING_YET)
+        reply.say(_nothing_priced(turn))
+
+
+def _nothing_priced(turn: Turn) -> Phrase:
+    return _("No paid plan has a known price yet. See /list.") if turn.ledger.rows else NOTHING_YET

@@ -31,6 +31,7 @@ def read_values(scanner: Scanner) -> Terms:
     _take_bare_numbers(scanner)
     days.take_months(scanner)
     days.find_the_start(scanner)
+    bill = _take_bill(scanner)
     start, day, length = _only(scanner.starts), _only(scanner.days), _only(scanner.lengths)
     unclear_day = bool((scanner.days and not day) or (scanner.lengths and not length))
     return Terms(
@@ -41,10 +42,20 @@ def read_values(scanner: Scanner) -> Terms:
         period=_only(scanner.periods),
         term=_only(scanner.terms),
         notice=_only(scanner.notices),
+        bill=bill,
         number=numbers[-1] if numbers else None,
         unclear_start=bool(scanner.starts and not start),
         unclear_day=unclear_day or _disagree(start, length, day, scanner.locale.today),
     )
+
+
+def _take_bill(scanner: Scanner) -> date | None:
+    """Of two days beside a term and a period, the one within that period is the next bill, and the other its end."""
+    period, today, given = _only(scanner.periods), scanner.locale.today, sorted(filter(None, scanner.days))
+    if not (scanner.terms and period and today and len(given) == 2 and given[0] <= period.after(today) < given[1]):
+        return None
+    scanner.days.remove(given[0])
+    return given[0]
 
 
 def _only(values: list[T]) -> T | None:

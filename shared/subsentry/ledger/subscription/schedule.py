@@ -46,6 +46,10 @@ class StatedDate:
     firm: bool = True
     """False for the day that a new price or a contract starts, which is often but not always a billing day."""
 
+    def is_within(self, period: Period) -> bool:
+        """Whether it was near enough, when it was given, to be the next bill."""
+        return self.day <= period.after(self.made_on) + timedelta(slip(period))
+
 
 def stated_dates(history: History, billing: Billing, choices: Choices, binding: Sequence[Evidence]) -> list[StatedDate]:
     """Return every date that a mail or the user gave for a renewal, oldest first."""
@@ -57,9 +61,19 @@ def stated_dates(history: History, billing: Billing, choices: Choices, binding: 
             found.append(StatedDate(notice.finding.next_date, notice.day, notice.typed, firm))
     starts = ((notice.finding.start, notice.day) for notice in history.of_kind(Kind.CONTRACT))
     found += [StatedDate(start, day, firm=False) for start, day in starts if start and billing.period]
-    if (fix := choices.fix(Field.NEXT)) and (fixed := choices.fixed(Field.NEXT, date)):
-        found.append(StatedDate(fixed, max([fix.day, *(told.made_on for told in found)]), typed=True))
+    found += _corrections(found, billing, choices, has_term=bool(binding or choices.fix(Field.TERM)))
     return sorted(found, key=lambda told: (told.firm, told.made_on, told.typed))
+
+
+def _corrections(found: Sequence[StatedDate], billing: Billing, choices: Choices, has_term: bool) -> list[StatedDate]:
+    """Return the date that the user corrected it to. The end of a term does not displace a known billing day."""
+    fixes = choices.decisions if choices.fix(Field.NEXT) else ()
+    typed = [StatedDate(d.fix.value, d.day, typed=True) for d in fixes if d.fix and isinstance(d.fix.value, date)]
+    if typed and has_term and (period := billing.period) and not typed[-1].is_within(period):
+        bills = [told for told in typed if told.is_within(period)]
+        if bills or billing.on_cycle or any(told.firm and told.is_within(period) for told in found):
+            return bills[-1:]
+    return [replace(last, made_on=max(told.made_on for told in (last, *found))) for last in typed[-1:]]
 
 
 def billing_schedule(dates: Sequence[StatedDate], billing: Billing, today: date) -> Schedule:
@@ -90,7 +104,7 @@ def by_billing_day(history: History, billing: Billing, dates: Sequence[StatedDat
     finding = told.finding
     trial_end = finding.next_date if told.kind is Kind.TRIAL else None
     # A date further off than the next bill is the end of a term.
-    near = [each for each in dates if each.firm and each.day <= MONTH.after(each.made_on) + timedelta(slip(MONTH))]
+    near = [each for each in dates if each.firm and each.is_within(MONTH)]
     if any(each.typed for each in dates) or (near and near[-1].day >= today):
         return None
     after = max(filter(None, (told.day, trial_end, finding.start and DAY.before(finding.start))))
