@@ -42,6 +42,12 @@ def test_a_stores_nameless_line_pairs_with_its_plan_by_amount_and_day(chat):
     assert facts(chat) == [("Calm", "2.99 USD", "2026-03-10", 3)]
 
 
+def test_a_one_off_named_like_the_banks_own_words_takes_no_plans_payments(chat):
+    chat.has(charges("2026-01-20", "4.99", "Purchase", recurring=False))
+    send(chat, *monthly("DEBIT PURCHASE IRONBARK FITNESS", "39.00", "2025-09-20", 6))
+    assert [row.service for row in chat.rows()] == ["Ironbark Fitness"]
+
+
 def test_a_charge_after_cancelling_is_reported(chat):
     chat.has([*charges("2025-09-05 2025-10-05", "15.49", "Netflix"), notice("cancellation", "2025-10-20", "Netflix")])
     assert "after" in send(chat, *NETFLIX) and chat.rows()[0].status is Status.WASTE

@@ -81,6 +81,7 @@ def test_an_unclear_sign_names_the_setting_that_settles_it():
         ("External Withdrawal - PAWSURE - INS", "Pawsure", None),
         ("SQ *KETTLE CORNER", "Kettle Corner", None),
         ("PRLV SEPA TONWELLE SAS ECH/150226", "Tonwelle", None),
+        ("ELECTRONIC WITHDRAWAL IRONBARK FITNESS", "Ironbark Fitness", None),
     ],
 )
 def test_a_descriptor_becomes_a_payee(text, name, via):

@@ -123,7 +123,9 @@ class PageReader:
         return facts if is_own and self._holds(kind.value, facts) else None
 
     def _begins_today(self) -> bool:
-        return any(c.value == self._today for c in labelled(self.dates.written, Day.PAID, Day.START))
+        is_welcome = self.cues.in_subject(Event.SIGNUP) and not self.page.saying(Topic.TRIAL)
+        days = labelled(self.dates.written, Day.PAID, Day.START)
+        return any(c.value == self._today for c in days) or (is_welcome and not self.dates.written)
 
     def _holds(self, kind: Kind, facts: Facts) -> bool:
         """Whether the values bear the kind out. A cue alone may be a turn of phrase."""

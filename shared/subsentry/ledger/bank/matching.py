@@ -147,7 +147,8 @@ def _may_be(vendor: Vendor, lines: Sequence[BankLine], amounts: set[Decimal]) ->
 
 def _is_named(vendor: Vendor, line: BankLine) -> bool:
     """Whether the vendor's name is a run of the line's words, or was cut short, or shares a word and the price."""
-    key, words = vendor_key(line.debit.payee), words_of(line.debit.text)
+    # A one-off's name may be any word, and so one of the bank's own.
+    key, words = vendor_key(line.debit.payee), words_of(line.debit.payee if vendor.is_a_shop else line.debit.text)
     shares_a_word = any(len(word) > MIN_NAME_LENGTH and word in words for word in words_of(vendor.latest.service))
     # A contract that has no bills is paid somehow, often under the name of a branch.
     is_unbilled = vendor.evidence[0].kind is Kind.CONTRACT and words_of(vendor.latest.service)[0] in key

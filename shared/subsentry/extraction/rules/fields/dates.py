@@ -10,7 +10,7 @@ from subsentry.extraction.rules.page.passage import Passage, Place, Quoted
 from subsentry.model import YEAR, Period
 from subsentry.model.bounds import is_plausible
 from subsentry.text.found import Found
-from subsentry.text.meanings import Day, Event, Hint, Meaning, Relative, Topic
+from subsentry.text.meanings import Day, Event, Hint, Meaning, Relative, Tone, Topic
 
 REACH = Reach(before=80, after=24)
 ONE_DAY = timedelta(days=1)
@@ -69,15 +69,18 @@ class Dates:
         return first([c for c in found if _is_ahead(c.value, since)])
 
     def due(self, since: date | None, renews: Quoted[date] | None) -> Quoted[date] | None:
-        """Return the day that a bill is collected: by its label, else the one near day that stands with a payment."""
+        """Return the day that a bill is collected: the due date or the one near day of a payment, if that is sooner."""
         near = [
             c
             for c in labelled(self.written, Day.PAID, Day.START, None)
             if since and timedelta(0) <= c.value - since < MAX_DAYS_TO_PAY and not (renews and c.value == renews.value)
         ]
-        told = [c for c in near if any(p.says(Hint.PAYMENT, Hint.PAID) for p in (c.passage, *c.passage.before[:1]))]
+        paying = (Hint.PAYMENT, Hint.PAID, Hint.CARD)
+        told = [c for c in near if any(p.says(*paying) for p in (c.passage, *c.passage.before[:1]))]
         told = [c for c in told if not (c.passage.says(Event.OFFER) or (c.passage.amounts and c.passage.periods))]
-        return self.ahead(since, Day.DUE) or unanimous(told)
+        due = self.ahead(since, Day.DUE)
+        told = [c for c in told if not due or (c.value < due.value and c.passage.says(Tone.FUTURE))]
+        return unanimous(told) or due
 
     def only_one_ahead(self, since: date | None) -> Quoted[date] | None:
         """Return the page's only future date, for a notice whose wording is unknown."""

@@ -48,7 +48,11 @@ class Terms:
         term_ends = [c for c in term_ends if not c.passage.says(Hint.PAYMENT)]
         stated, implied = first(renewals + term_ends), self._implied_renewal()
         # A term that ends on 28 February renews on 1 March.
-        return implied if not stated or (implied and implied.value == stated.value + ONE_DAY) else stated
+        if not stated or (implied and implied.value == stated.value + ONE_DAY):
+            return implied
+        # Beside 30 days' notice, its "until 29 January" is the deadline for that.
+        deadline = self.notice.value.before(implied.value) if self.notice and implied else None
+        return implied if deadline in (stated.value, stated.value + ONE_DAY) else stated
 
     def stated_end(self, since: date | None) -> Quoted[date] | None:
         """Return the end of the minimum term that a bill or an order states, as the day that the next term begins."""

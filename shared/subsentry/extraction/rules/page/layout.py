@@ -173,7 +173,8 @@ def _head_columns(headings: list[Passage], row: list[list[str]]) -> bool:
 
 
 def _is_label(cell: Passage) -> bool:
-    labelled = {at for hit in cell.hits if isinstance(hit.meaning, LABEL_TABLES) for at in range(hit.start, hit.end)}
+    labels = (hit for hit in cell.hits if isinstance(hit.meaning, LABEL_TABLES) and hit.meaning != Name.TIER)
+    labelled = {at for hit in labels for at in range(hit.start, hit.end)}
     return len(labelled) >= 0.6 * len(cell.text)
 
 
