@@ -12,9 +12,8 @@ from subsentry.bot.parsing.parts import read_terms
 from subsentry.bot.reply import Reply
 from subsentry.ledger.build import Ledger
 from subsentry.model import Button, Decision, Fix, Profile, Reference, Settings, Source, Statement, Subscription, Verb
-from subsentry.text.currencies import currencies
 from subsentry.text.locale import Locale, locale_of
-from subsentry.text.zones import country_of
+from subsentry.text.zones import country_of, local_currency
 
 Stored = tuple[Sequence[Source], Sequence[Decision], Sequence[Statement]]
 
@@ -88,13 +87,8 @@ class Turn:
     def terms_in(self, text: str) -> Terms:
         return read_terms(text, self.locale(text))
 
-    @property
-    def currency(self) -> str | None:
-        """The home currency, else that of the time zone."""
-        return self.settings.home_currency or currencies().of_country.get(country_of(self.settings.timezone) or "")
-
     def locale(self, text: str) -> Locale:
         """Return a typed text's locale. A time zone settles 03/04 only if the user chose it: a wrong day is costly."""
-        country = country_of(self.profile.settings.timezone)
+        country, currency = country_of(self.profile.settings.timezone), local_currency(self.settings)
         # Today is not given as the text's own date: that a reading falls near it says nothing of the order.
-        return replace(locale_of(text, self.settings.language, country, None, self.currency), today=self.today)
+        return replace(locale_of(text, self.settings.language, country, None, currency), today=self.today)

@@ -70,9 +70,12 @@ def statements(context: Context, remove: str | None) -> None:
       subsentry statements
       subsentry statements --remove checking.csv
     """
+    if not remove:
+        _say(context, "/statements")
+        return
     before = len(context.account.statements())
-    _say(context, f"/statements remove {remove}" if remove else "/statements")
-    if remove and len(context.account.statements()) == before:
+    _say(context, f"/statements remove {remove}")
+    if len(context.account.statements()) == before:
         sys.exit(1)
 
 

@@ -22,9 +22,8 @@ from subsentry.ledger.subscription.row import Row
 from subsentry.ledger.subscription.silence import last_receipts
 from subsentry.ledger.subscription.status import with_status
 from subsentry.model import Decision, Finding, Kind, Reference, Settings, Source, Statement, Subscription, Verb
-from subsentry.text.currencies import currencies
 from subsentry.text.names import vendor_key
-from subsentry.text.zones import country_of
+from subsentry.text.zones import local_currency
 
 MAX_SEEN_ONCE_DAYS = 366
 
@@ -141,7 +140,7 @@ class Ledger:
 
 def _currency(settings: Settings) -> str:
     """Return the currency of a statement that names none."""
-    return settings.home_currency or currencies().of_country.get(country_of(settings.timezone) or "") or "USD"
+    return local_currency(settings) or "USD"
 
 
 def _regrouped(histories: list[History], decisions: Sequence[Decision]) -> list[History]:

@@ -5,6 +5,9 @@ from functools import cache
 from importlib.resources import files
 from zoneinfo import available_timezones
 
+from subsentry.model import Settings
+from subsentry.text.currencies import currencies
+
 OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?([0-9]{1,2})(?::?([0-9]{2}))?")
 # Places that the zone database does not name, and the zones whose offset is not whole hours.
 OTHER_NAMES = {
@@ -71,3 +74,8 @@ def country_of(zone: str | None) -> str | None:
     lines = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
     found = next((line[:2] for line in lines if line.split("\t")[2:3] == [zone]), None)
     return found or (country_of(_links()[zone]) if zone and zone in _links() else None)
+
+
+def local_currency(settings: Settings) -> str | None:
+    """Return the home currency, else that of the time zone's country."""
+    return settings.home_currency or currencies().of_country.get(country_of(settings.timezone) or "")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from subsentry.bot.commands.matching import several_rows
 from subsentry.bot.intents import Command
 from subsentry.bot.memory import Press, Target
-from subsentry.bot.messages.views import BACK, describe
+from subsentry.bot.messages.views import BACK, date_wanted, describe
 from subsentry.bot.messages.warnings import CANCELLED, HOW, KEEP, SNOOZE, ask_for_plan
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
@@ -119,9 +119,8 @@ def reopen(turn: Turn, reply: Reply, row: Subscription, target: Target, verb: Ve
     if row.state is State.ENDED and after.trial and not after.period:
         ask_for_plan(reply, after)
         return
-    hint = _("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service)
     text = _("{service} counts as active.", service=row.name)
-    reply.say(text, describe(after, reply), not after.renewal.next and hint)
+    reply.say(text, describe(after, reply), not after.renewal.next and date_wanted(row))
 
 
 def keep_monthly(turn: Turn, reply: Reply) -> None:
@@ -144,7 +143,7 @@ def ignore(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
 
 def snooze(turn: Turn, reply: Reply, row: Subscription, target: Target) -> None:
     if row.running and not row.renewal.next:
-        reply.say(_("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service))
+        reply.say(date_wanted(row))
         return
     turn.decide(reply, Verb.SNOOZE, target)
     reply.say(_("I'll remind you of {service} at tomorrow's check.", service=row.name))

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from subsentry.bot.intents import Command, Intent, Terms
 from subsentry.bot.memory import Question, Target
-from subsentry.bot.messages.views import describe
+from subsentry.bot.messages.views import date_wanted, describe
 from subsentry.bot.messages.warnings import Warnings
 from subsentry.bot.reply import Reply
 from subsentry.bot.turn import Turn
@@ -68,7 +68,7 @@ def _add_several(turn: Turn, reply: Reply, several: Sequence[Terms]) -> None:
     undated = next((row for row in rows if not row.renewal.next), None)
     reply.say(_("Saved."), *(["• ", *describe(row, reply)] for row in rows))
     if undated:
-        reply.say(_("To be warned, give me its date: “fix {service} next 5 January”.", service=undated.service))
+        reply.say(date_wanted(undated))
 
 
 def add_trial(turn: Turn, reply: Reply, terms: Terms) -> None:

@@ -20,6 +20,7 @@ from subsentry.model import Field, Fix, Money, Period, Refusal, Subscription, Ve
 from subsentry.model.bounds import is_plausible
 from subsentry.text.amounts import find_amounts
 from subsentry.text.durations import find_lengths, find_periods
+from subsentry.text.zones import local_currency
 
 LABELS = {
     Field.NAME: _("Name"),
@@ -129,8 +130,7 @@ def _value(turn: Turn, row: Subscription, field: Field, text: str) -> Value:
 
 def _price(turn: Turn, row: Subscription, text: str) -> Money | None:
     """Read a price. A bare number or sign is in the currency that the row already has."""
-    currency = row.price.currency if row.price else turn.currency
-    found = find_amounts(text, replace(turn.locale(text), home_currency=currency, signs={}))
+    found = find_amounts(text, replace(turn.locale(text), home_currency=_currency(turn, row), signs={}))
     return found[0].value if found else bare_price(turn, row, turn.terms_in(text).number)
 
 
@@ -138,6 +138,10 @@ def bare_price(turn: Turn, row: Subscription, amount: Decimal | None) -> Money |
     """Put an amount in the row's currency, else the user's. With neither, ask rather than guess."""
     if amount is None:
         return None
-    if currency := row.price.currency if row.price else turn.currency:
+    if currency := _currency(turn, row):
         return Money(amount, currency)
     raise Refusal(currency_wanted(amount))
+
+
+def _currency(turn: Turn, row: Subscription) -> str | None:
+    return row.price.currency if row.price else local_currency(turn.settings)

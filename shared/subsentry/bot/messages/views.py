@@ -167,3 +167,7 @@ def _quotes(turn: Turn, item: Evidence) -> list[str]:
         if (finding.service, finding.plan) == (item.finding.service, item.finding.plan):
             return list(dict.fromkeys(f"“{quotes[name]}”" for name in QUOTED if name in quotes))
     return []
+
+
+def date_wanted(row: Subscription) -> Phrase:
+    return _("To be warned, give me its date: “fix {service} next 5 January”.", service=row.service)

@@ -1,14 +1,14 @@
 """The term that binds a row, which is not its billing period: a gym bills monthly on a 24-month term."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
-from subsentry.ledger.grouping.cadence import Grid, slip
+from subsentry.ledger.grouping.cadence import Grid
 from subsentry.ledger.grouping.evidence import Evidence, in_order
 from subsentry.ledger.grouping.history import History
 from subsentry.ledger.grouping.payments import combined
 from subsentry.ledger.subscription.choices import Choices
-from subsentry.ledger.subscription.schedule import Schedule
+from subsentry.ledger.subscription.schedule import Schedule, StatedDate
 from subsentry.model import Basis, Field, Finding, Kind, Period, _
 
 
@@ -33,7 +33,7 @@ def _tells_of_a_term(notice: Evidence, period: Period | None) -> bool:
     if finding.term:
         return finding.term.days > period.days
     # Lists seldom have a column for the term. A monthly plan that "renews" in three months, with notice, has one.
-    return finding.notice is not None and finding.next_date > period.after(notice.day) + timedelta(slip(period))
+    return finding.notice is not None and not StatedDate(finding.next_date, notice.day).is_within(period)
 
 
 def contract_of(binding: list[Evidence], choices: Choices) -> Finding | None:
